@@ -1,0 +1,166 @@
+"""The records that every part of habitus exchanges."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+Role = Literal["human", "assistant", "tool_call", "tool_result", "injected"]
+Action = Literal["command", "edit", "read", "search", "fetch", "agent", "other"]
+Permission = Literal["approved", "denied", "pending"]
+Injection = Literal["rules", "hook", "command", "summary", "compaction", "subagent", "usage", "other"]
+
+Kind = Literal["identity", "preference", "decision"]
+Scope = Literal["user", "project"]
+Importance = Literal["low", "normal", "high"]
+Status = Literal["active", "candidate", "superseded", "rejected"]
+Strength = Literal["hint", "candidate", "active"]
+Origin = Literal["said", "remembered", "edited", "proposed", "rule_file"]
+Relation = Literal["same", "opposes", "unsure"]
+Ruling = Literal["accept", "reject", "edit", "pin", "unpin", "forget", "scope", "merge", "keep", "undo"]
+
+MAX_MEMORY_CHARS = 300
+
+
+class Record(BaseModel):
+    # Schemas are built on first use, so that a quick command pays only for the records it touches.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Event(Record):
+    """One step of a conversation, in the same shape whichever tool logged it."""
+
+    key: str
+    """Unique within the tool, and the same after a re-read, a rename, a resume or a fork."""
+    tool: str
+    session: str
+    at: datetime
+    """Aware, UTC."""
+    role: Role
+    text: str
+    project: str | None = None
+    """A source gives the working directory; the journal holds the project's root."""
+    time_guessed: bool = False
+    """The log has no time for this step, so `at` is that of its file or conversation."""
+    headless: bool = False
+    """A prompt that a script may have written."""
+    injection: Injection | None = None
+    """For `injected`: what put it there. `command` is a typed `/`, `!` or `$` line."""
+    call: str | None = None
+    """Pairs a `tool_result` with its `tool_call`."""
+    name: str | None = None
+    """The called tool's own name."""
+    action: Action | None = None
+    """For `tool_call`, whose `text` is then the command line, URL or query, or else the arguments in short."""
+    paths: tuple[str, ...] = ()
+    """The files that were edited or read, or the rule files that were loaded."""
+    exit_code: int | None = None
+    failed: bool = False
+    permission: Permission | None = None
+    """The person's own answer to a permission prompt, on the call or its result. Never a setting's or a mode's."""
+    context_tokens: int | None = None
+    """How much of the context window was in use at this step."""
+    context_window: int | None = None
+    model: str | None = None
+    redactions: tuple[str, ...] = ()
+    """The kinds of secret that were removed."""
+
+
+class Finding(Record):
+    """What an extractor makes of one span of a message."""
+
+    start: int
+    end: int
+    """`message[start:end]` is the sentence as it was typed."""
+    text: str
+    """The lasting part, standing on its own."""
+    kind: Kind
+    scope: Scope
+    strength: Strength
+    """A `hint` is an instruction that shows only if it is repeated in separate conversations."""
+    score: float
+    importance: Importance = "normal"
+    tags: tuple[str, ...] = ()
+    profile: dict[str, str] = {}
+    """Keyed fields that it fills: `name`, `role`, `communication.language`."""
+    revises: bool = False
+    """The person signalled a change of mind, which settles an unsure conflict."""
+    about_machine: bool = False
+    """True of this machine only, so it is never sent to another."""
+
+
+class Span(NamedTuple):
+    """A stretch of one message. It names a statement without holding any of its text."""
+
+    message: str
+    start: int
+    end: int
+
+    def overlaps(self, other: Span) -> bool:
+        return self.message == other.message and self.start < other.end and other.start < self.end
+
+
+class Statement(Finding):
+    """A finding, with where and when it was said."""
+
+    key: str
+    message: str
+    quote: str
+    origin: Origin
+    tool: str
+    session: str
+    project: str | None
+    at: datetime
+    device: str
+
+    @property
+    def span(self) -> Span:
+        return Span(self.message, self.start, self.end)
+
+
+class Verdict(Record):
+    """The person's word on statements. It holds keys and times, never text."""
+
+    id: str
+    ruling: Ruling
+    targets: tuple[Span, ...]
+    at: datetime
+    clock: int
+    """Microseconds, but later than every verdict and target known when it was made, whatever the wall clock said."""
+    device: str
+    value: str | None = None
+    """`edit`: the key of the statement with the new words. `scope`: the new scope. `undo`: a verdict's id."""
+    fingerprints: tuple[str, ...] = ()
+    """`forget`: salted hashes of the words, by which an earlier saying is known when it is read later."""
+
+
+class Evidence(Record):
+    tool: str
+    session: str
+    quote: str
+    at: datetime
+
+
+class Memory(Record):
+    id: str
+    kind: Kind
+    text: str
+    scope: Scope
+    project: str | None
+    """The root of the project that it binds; None when the scope is `user`."""
+    status: Status
+    importance: Importance
+    tags: tuple[str, ...]
+    confidence: float
+    evidence: tuple[Evidence, ...]
+    """Oldest first."""
+    pinned: bool = False
+    profile: dict[str, str] = {}
+    replaces: tuple[str, ...] = ()
+    replaced_by: str | None = None
+    conflicts: tuple[str, ...] = ()
+    """Memories that may contradict this one, until the person settles it."""
+    overrides: tuple[str, ...] = ()
+    """General memories that give way to this one inside its project."""

@@ -1,0 +1,37 @@
+"""Where habitus keeps its own files. Hooks import this, so it needs only the standard library."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+class Paths:
+    """One store's folder, and the config file that goes with it."""
+
+    def __init__(self, home: Path, config: Path | None = None) -> None:
+        self.home = home
+        self.config = config or home / "config.toml"
+        self.store = home / "store.db"
+        self.key_file = home / "store.key"
+        self.ledger = home / "ledger.jsonl"
+        self.index = home / "index"
+        self.packs = home / "packs"
+        self.spool = home / "spool"
+        self.handoffs = home / "handoffs"
+        self.backups = home / "backups"
+        self.logs = home / "logs"
+        self.state = home / "state"
+        self.paused = self.state / "paused"
+
+    @classmethod
+    def locate(cls, home: str | os.PathLike[str] | None = None) -> Paths:
+        """`home`, else `HABITUS_HOME`, else the platform's usual folders."""
+        if chosen := home or os.environ.get("HABITUS_HOME"):
+            return cls(Path(chosen).expanduser().absolute())
+        import platformdirs
+
+        return cls(
+            platformdirs.user_data_path("habitus", appauthor=False),
+            platformdirs.user_config_path("habitus", appauthor=False) / "config.toml",
+        )

@@ -1,0 +1,67 @@
+"""What a source is: where one tool's logs are, and how a log becomes events."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from habitus.errors import HabitusError
+from habitus.model import Event
+from habitus.places import Places
+
+Cursor = dict[str, Any]
+"""Where reading stopped, as JSON. It holds no message text, since it is stored as it is."""
+
+
+class UnreadableLogError(HabitusError):
+    """This file cannot be read as it is now. It is reported, and tried again when it changes."""
+
+
+@dataclass
+class Batch:
+    """A bounded part of a log. Its events and its cursor are committed together."""
+
+    events: list[Event]
+    cursor: Cursor
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Records that could not be used, counted by reason. Ordinary bookkeeping records are not counted."""
+    withdrawn: list[str] = field(default_factory=list)
+    """Keys of events, given earlier or in this batch, that the person has since edited away or rolled back."""
+
+
+class Source(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    variables: ClassVar[tuple[str, ...]] = ()
+    """The variables that move its logs, which a login service must be told."""
+    copies_other_tools: ClassVar[bool] = False
+    """Its conversations carry another tool's session ids, and give way to that tool's own log."""
+    in_projects: ClassVar[bool] = False
+    """Its logs lie inside repositories, so one that git tracks may be someone else's."""
+    limitation: ClassVar[str | None] = None
+    """What cannot be read, in one sentence for `habitus status`."""
+
+    @abstractmethod
+    def roots(self, places: Places) -> list[Path]:
+        """The folders or files where its logs would be, whether or not they exist. They are watched."""
+
+    @abstractmethod
+    def find(self, root: Path) -> Iterable[Path]:
+        """The logs at or under one existing root. It runs on every scan, so it opens none."""
+
+    @abstractmethod
+    def recognises(self, path: Path, head: bytes) -> bool:
+        """Whether this is one of its logs, judged by content. `head` is the start of the file."""
+
+    @abstractmethod
+    def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
+        """What is new since `cursor`, in order. An event may be given again: the first with each key is kept."""
+
+    def stamp(self, path: Path) -> str:
+        """Changes whenever the log may have; a log with an unchanged stamp is not opened."""
+        status = path.stat()
+        return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"

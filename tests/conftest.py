@@ -1,0 +1,46 @@
+"""Every test runs in a throw-away home, with no keyring. Only the model cache is shared."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+TOOL_VARIABLES = (
+    *("CLAUDE", "CODEX_", "GEMINI_", "QWEN_", "COPILOT_", "OPENCODE_", "CURSOR_", "CLINE_", "CONTINUE_", "AIDER_"),
+    *("ANTHROPIC_", "OPENAI_", "XDG_", "DBUS_", "HABITUS_", "GIT_"),
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith(TOOL_VARIABLES)]:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("APPDATA", str(folder / "AppData/Roaming"))
+    monkeypatch.setenv("LOCALAPPDATA", str(folder / "AppData/Local"))
+    monkeypatch.setenv("HABITUS_HOME", str(folder / "habitus"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def cli():
+    """Run the real command in a process of its own; a non-zero exit fails the test unless `check=False`."""
+
+    def run(*arguments, check=True, input="", **options):
+        command = [sys.executable, "-m", "habitus", *map(str, arguments)]
+        done = subprocess.run(command, input=input, capture_output=True, encoding="utf-8", check=False, **options)
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    return run
