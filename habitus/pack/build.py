@@ -1,0 +1,216 @@
+"""Choosing the memories that fit a budget."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import merge
+from itertools import takewhile
+
+from habitus.model import Memory, Scope
+from habitus.pack import render
+from habitus.text import estimate_tokens
+
+DAYS_WORTH_A_DOUBLING = 90
+"""A memory said in twice as many conversations ranks with one said this much later."""
+SMALLEST_INTRODUCED_BUDGET = 150
+MISSES_BEFORE_FULL = 200
+PINNED, HIGH, NORMAL, LOW = range(4)
+
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
+_DECORATION = str.maketrans("", "", "*`\\")
+
+
+@dataclass(frozen=True)
+class Pack:
+    project: str | None
+    budget: int
+    chosen: tuple[Memory, ...]
+    """In the order in which they are written."""
+    _text: str
+    _eligible: tuple[Sequence[Memory], ...]
+    _unwanted: frozenset[str]
+    """The ids of overridden memories."""
+    _said: frozenset[str]
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self._text)
+
+    @cached_property
+    def left_out(self) -> tuple[Memory, ...]:
+        """Those that did not fit, the most deserving first."""
+        settled = self._unwanted | {memory.id for memory in self.chosen}
+        rest = (memory for memory in merge(*self._eligible, key=_rank) if memory.id not in settled)
+        return tuple(memory for memory in rest if not _is_said(memory, self._said))
+
+    @property
+    def profile(self) -> dict[str, str]:
+        """The keyed facts of the chosen memories. The project's word wins, and then the latest."""
+        ordered = sorted(self.chosen, key=lambda memory: (memory.scope == "project", _last_said(memory), memory.id))
+        return dict(sorted({key: value for memory in ordered for key, value in memory.profile.items()}.items()))
+
+    def markdown(self) -> str:
+        """Empty when nothing was chosen."""
+        return self._text
+
+    def json(self) -> str:
+        from habitus.pack.document import PackDocument, PackedMemory
+
+        document = PackDocument(
+            version=1,
+            project=self.project,
+            budget=self.budget,
+            tokens=self.tokens,
+            profile=self.profile,
+            memories=tuple(map(PackedMemory.of, self.chosen)),
+            left_out=len(self.left_out),
+        )
+        return document.model_dump_json(indent=2) + "\n"
+
+    def after(self, first: Pack) -> Pack:
+        """What a model has when it is given `first` and then this."""
+        return replace(
+            self, budget=self.budget + first.tokens, chosen=first.chosen + self.chosen, _text=first._text + self._text
+        )
+
+
+class Packer:
+    """Ranks memories once, for any number of packs."""
+
+    def __init__(self, memories: Iterable[Memory]) -> None:
+        self.general: list[Memory] = []
+        self.local: dict[str | None, list[Memory]] = defaultdict(list)
+        for memory in sorted((memory for memory in memories if memory.status == "active"), key=_rank):
+            (self.general if memory.scope == "user" else self.local[memory.project]).append(memory)
+
+    def pack(
+        self,
+        project: str | None,
+        budget: int,
+        *,
+        max_chars: int | None = None,
+        already_said: Collection[str] = (),
+        scopes: Collection[Scope] = ("user", "project"),
+        given: Sequence[Memory] = (),
+    ) -> Pack:
+        """`given` reached the model another way: they are not repeated, and an override of one is spelled out."""
+        local = self.local.get(project, []) if project is not None and "project" in scopes else []
+        general = self.general if "user" in scopes else []
+        overridden = frozenset(other for memory in local for other in memory.overrides)
+        said = frozenset(_gist(part) for text in already_said for part in (text, *_SENTENCE_END.split(text)))
+        introduce = budget >= SMALLEST_INTRODUCED_BUDGET and not given
+        page = _Page(budget, max_chars, introduce, {memory.id: memory for memory in given}, overridden, said)
+
+        page.fill(memory for memory in local if not page.given.keys().isdisjoint(memory.overrides))
+        page.fill(takewhile(lambda memory: _tier(memory) <= HIGH, merge(local, general, key=_rank)))
+        # Neither a busy project nor a long list of general habits may crowd the other out.
+        for scope in (local, general):
+            page.fill(takewhile(lambda memory: _tier(memory) <= NORMAL, scope), share=budget // 3)
+        page.fill(merge(local, general, key=_rank))
+
+        lines = sorted(page.lines.values(), key=lambda entry: (render.place(entry[0]), _rank(entry[0])))
+        text = render.frame(render.sections(lines), introduce=introduce) if lines else ""
+        chosen = tuple(memory for memory, _ in lines)
+        return Pack(project, budget, chosen, text, (local, general), overridden.union(page.given), said)
+
+
+def build_pack(
+    memories: Iterable[Memory],
+    project: str | None,
+    budget: int,
+    *,
+    max_chars: int | None = None,
+    already_said: Collection[str] = (),
+    scopes: Collection[Scope] = ("user", "project"),
+) -> Pack:
+    """The pack for `project`. `already_said` are lines of a rule file, which it does not repeat."""
+    packer = Packer(memory for memory in memories if memory.scope == "user" or memory.project == project)
+    given = () if "user" in scopes else packer.general
+    return packer.pack(project, budget, max_chars=max_chars, already_said=already_said, scopes=scopes, given=given)
+
+
+class _Page:
+    """The lines chosen so far, and the room that is left."""
+
+    def __init__(
+        self,
+        budget: int,
+        max_chars: int | None,
+        introduce: bool,
+        given: dict[str, Memory],
+        overridden: frozenset[str],
+        said: frozenset[str],
+    ) -> None:
+        frame = render.frame("", introduce=introduce)
+        self.given, self.overridden, self.said = given, overridden, said
+        self.tokens_left = budget - estimate_tokens(frame)
+        self.chars_left = math.inf if max_chars is None else max_chars - len(frame)
+        self.lines: dict[str, tuple[Memory, str]] = {}
+        self.sections: set[tuple[bool, int]] = set()
+        self.spent: Counter[Scope] = Counter()
+
+    def fill(self, ranked: Iterable[Memory], share: float = math.inf) -> None:
+        """Add each memory that still fits whole, until its scope has taken `share` tokens."""
+        misses = 0
+        for memory in self._wanted(ranked):
+            if misses == MISSES_BEFORE_FULL or self.spent[memory.scope] >= share:
+                return
+            misses += not self._add(memory)
+
+    def _wanted(self, ranked: Iterable[Memory]) -> Iterator[Memory]:
+        for memory in ranked:
+            settled = memory.id in self.lines or memory.id in self.given or memory.id in self.overridden
+            if not settled and (self._replaced(memory) or not _is_said(memory, self.said)):
+                yield memory
+
+    def _replaced(self, memory: Memory) -> list[Memory]:
+        return [self.given[other] for other in memory.overrides if other in self.given]
+
+    def _add(self, memory: Memory) -> bool:
+        if estimate_tokens(memory.text) > self.tokens_left:
+            return False
+        line = render.line(memory, self._replaced(memory))
+        added = line if render.place(memory) in self.sections else render.heading(memory) + line
+        # Tools count characters as JavaScript does.
+        tokens, chars = estimate_tokens(added), len(added.encode("utf-16-le", "replace")) // 2
+        if tokens > self.tokens_left or chars > self.chars_left:
+            return False
+        self.tokens_left -= tokens
+        self.chars_left -= chars
+        self.spent[memory.scope] += tokens
+        self.sections.add(render.place(memory))
+        self.lines[memory.id] = memory, line
+        return True
+
+
+def _tier(memory: Memory) -> int:
+    if memory.pinned:
+        return PINNED
+    if memory.importance == "low":
+        return LOW
+    # A name or a language is said once, long ago, and matters in every conversation.
+    return HIGH if memory.importance == "high" or memory.profile else NORMAL
+
+
+def _last_said(memory: Memory) -> float:
+    return memory.evidence[-1].at.timestamp() if memory.evidence else 0.0
+
+
+def _rank(memory: Memory) -> tuple[int, float, str]:
+    """Smaller is better. Only differences between times count, so no clock is needed."""
+    conversations = len({(evidence.tool, evidence.session) for evidence in memory.evidence}) or 1
+    weight = math.log2(conversations) + _last_said(memory) / (DAYS_WORTH_A_DOUBLING * 86_400)
+    return _tier(memory), -weight, memory.id
+
+
+def _gist(text: str) -> str:
+    return " ".join(text.translate(_DECORATION).replace("’", "'").casefold().split()).rstrip(".!;。！； ")
+
+
+def _is_said(memory: Memory, said: frozenset[str]) -> bool:
+    return bool(said) and _gist(memory.text) in said

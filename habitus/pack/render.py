@@ -1,0 +1,45 @@
+"""The Markdown form of a pack."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import PureWindowsPath
+
+from habitus.model import Memory
+from habitus.pack.escape import as_text
+from habitus.text import PACK_CLOSE, PACK_OPEN
+
+INTRODUCTION = "Notes in my own words, from my earlier conversations with AI tools. What I say now comes first."
+_GENERAL = {"identity": "Who I am", "preference": "How I like to work", "decision": "What I have decided"}
+_LOCAL = {"identity": "My part in {}", "preference": "How I work in {}", "decision": "What was decided in {}"}
+
+
+def heading(memory: Memory) -> str:
+    if memory.scope == "user":
+        return f"\n## {_GENERAL[memory.kind]}\n"
+    # A Windows path splits on both kinds of slash, and a project can come from another machine.
+    name = as_text(PureWindowsPath(memory.project or "").name[:60])
+    return f"\n## {_LOCAL[memory.kind].format(f'this project ({name})' if name else 'this project')}\n"
+
+
+def line(memory: Memory, replaced: Sequence[Memory] = ()) -> str:
+    """`replaced` are general memories that the model has been given elsewhere, and that do not hold here."""
+    exceptions = "".join(f' (In this project, this replaces: "{other.text}")' for other in replaced)
+    return f"- {as_text(memory.text + exceptions)}\n"
+
+
+def frame(body: str, *, introduce: bool) -> str:
+    return f"{PACK_OPEN}\n{INTRODUCTION + chr(10) if introduce else ''}{body}\n{PACK_CLOSE}\n"
+
+
+def place(memory: Memory) -> tuple[bool, int]:
+    """Sorts memories into their sections: general before local, and who before how before what."""
+    return memory.scope == "project", list(_GENERAL).index(memory.kind)
+
+
+def sections(lines: Iterable[tuple[Memory, str]]) -> str:
+    grouped: dict[str, str] = {}
+    for memory, text in lines:
+        title = heading(memory)
+        grouped[title] = grouped.get(title, title) + text
+    return "".join(grouped.values())
