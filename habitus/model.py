@@ -89,11 +89,14 @@ class Finding(Record):
     """The person signalled a change of mind, which settles an unsure conflict."""
     about_machine: bool = False
     """True of this machine only, so it is never sent to another."""
+    habit_forming: bool = True
+    """Whether repeating it may make it active. Not so for a script's prompt, or words with no clear referent."""
 
 
 class Span(NamedTuple):
-    """A stretch of one message. It names a statement without holding any of its text."""
+    """Names a statement without any of its text. Where no statement has the key, those that overlap it are meant."""
 
+    key: str
     message: str
     start: int
     end: int
@@ -117,7 +120,7 @@ class Statement(Finding):
 
     @property
     def span(self) -> Span:
-        return Span(self.message, self.start, self.end)
+        return Span(self.key, self.message, self.start, self.end)
 
 
 class Verdict(Record):
@@ -133,7 +136,33 @@ class Verdict(Record):
     value: str | None = None
     """`edit`: the key of the statement with the new words. `scope`: the new scope. `undo`: a verdict's id."""
     fingerprints: tuple[str, ...] = ()
-    """`forget`: salted hashes of the words, by which an earlier saying is known when it is read later."""
+    """`forget`: hashes of the words, by which an earlier saying is known when it is read later."""
+    spares: tuple[str, ...] = ()
+    """`forget`: the keys of other memories' statements in the same sentences, which stay."""
+
+
+class Bar(Record):
+    """A purge or a pause: what fits every given field is not kept, however often it is read."""
+
+    id: str
+    reason: Literal["purge", "pause"]
+    tool: str | None = None
+    project: str | None = None
+    session: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    """Exclusive. A pause has none while it lasts."""
+    messages: tuple[str, ...] = ()
+    """The keys of barred events whose logs give no time to know them by."""
+
+    def covers(self, said: Event | Statement) -> bool:
+        return (
+            self.tool in (None, said.tool)
+            and self.project in (None, said.project)
+            and self.session in (None, said.session)
+            and (self.since is None or said.at >= self.since)
+            and (self.until is None or said.at < self.until)
+        )
 
 
 class Evidence(Record):
@@ -149,7 +178,7 @@ class Memory(Record):
     text: str
     scope: Scope
     project: str | None
-    """The root of the project that it binds; None when the scope is `user`."""
+    """The root of the project that it binds; None when the scope is `user`, or the log named no project."""
     status: Status
     importance: Importance
     tags: tuple[str, ...]
