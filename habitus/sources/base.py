@@ -61,6 +61,10 @@ class Source(ABC):
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         """What is new since `cursor`, in order. An event may be given again: the first with each key is kept."""
 
+    def is_usual_place(self, path: Path) -> bool:
+        """Whether the file lies where this tool would put it. It settles a tie between tools that share a format."""
+        return False
+
     def stamp(self, path: Path) -> str:
         """Changes whenever the log may have; a log with an unchanged stamp is not opened."""
         status = path.stat()

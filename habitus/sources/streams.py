@@ -1,0 +1,133 @@
+"""Opening logs, whatever their encoding or compression, within limits on what is held in memory."""
+
+from __future__ import annotations
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+
+from habitus.sources.base import UnreadableLogError
+from habitus.sources.values import Json, parse_json
+
+MEGABYTE = 1 << 20
+MAX_LINE_BYTES = 64 * MEGABYTE
+MAX_DOCUMENT_BYTES = 256 * MEGABYTE
+MAX_EXPANSION = 200
+HEAD_BYTES = MEGABYTE // 4
+
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def stream_of(chunks: Iterator[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Chunks(chunks))
+
+
+def check_expansion(packed: int, expanded: int) -> None:
+    if expanded > max(MAX_DOCUMENT_BYTES, packed * MAX_EXPANSION):
+        raise UnreadableLogError(
+            f"it expands to over {MAX_EXPANSION} times its size; unpack it yourself if you trust it"
+        )
+
+
+@contextmanager
+def open_log(path: Path) -> Iterator[IO[bytes]]:
+    """The file as UTF-8. The stream can seek only if that is how it is stored."""
+    with path.open("rb", buffering=1 << 16) as file:
+        start = file.read(4)
+        file.seek(0)
+        if start == _ZSTANDARD:
+            yield stream_of(_decompressed(file, path.stat().st_size))
+        elif start.startswith(_UTF16):
+            pieces = codecs.iterdecode(iter(lambda: file.read(1 << 16), b""), "utf-16", "replace")
+            yield stream_of(piece.encode() for piece in pieces)
+        else:
+            yield file
+
+
+def _decompressed(file: IO[bytes], packed: int) -> Iterator[bytes]:
+    import zstandard
+
+    reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
+    try:
+        while chunk := reader.read(1 << 16):
+            check_expansion(packed, reader.tell())
+            yield chunk
+    except zstandard.ZstdError as error:
+        raise UnreadableLogError(f"its compression is damaged ({error})") from error
+
+
+def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
+    with open_log(path) as stream:
+        return stream.read(size).removeprefix(codecs.BOM_UTF8)
+
+
+def head_records(head: bytes) -> Iterator[Json]:
+    """The whole JSON Lines records among a file's first lines."""
+    for line in head.split(b"\n", 200)[:200]:
+        try:
+            record = parse_json(line) if line.lstrip().startswith(b"{") else None
+        except ValueError:
+            continue
+        if isinstance(record, dict):
+            yield record
+
+
+def has_fields(head: bytes, opening: bytes, *names: str) -> bool:
+    """Whether a JSON document opens so and has these fields. One quoted inside a string is escaped, so never fits."""
+    return head.lstrip().startswith(opening) and all(f'"{name}":'.encode() in head for name in names)
+
+
+def read_whole(path: Path) -> bytes:
+    with open_log(path) as stream:
+        chunks = []
+        while chunk := stream.read(MEGABYTE):
+            chunks.append(chunk)
+            if len(chunks) * MEGABYTE > MAX_DOCUMENT_BYTES:
+                raise UnreadableLogError(f"it is one document of over {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+    return b"".join(chunks).removeprefix(codecs.BOM_UTF8)
+
+
+def read_document(path: Path) -> Any:
+    try:
+        return parse_json(read_whole(path))
+    except ValueError as error:
+        raise UnreadableLogError(f"it is not complete JSON ({error}); it is read again when it changes") from error
+
+
+def neighbour_text(path: Path) -> str:
+    """A file beside a log that says more about it. The log is read without it if it is absent."""
+    try:
+        return read_whole(path).decode(errors="replace") if path.is_file() else ""
+    except (OSError, UnreadableLogError):
+        return ""
+
+
+def modified(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
+
+
+def files_under(root: Path, *patterns: str) -> list[Path]:
+    """A root that is a file is its own log."""
+    if root.is_file():
+        return [root]
+    return [path for pattern in patterns for path in sorted(root.glob(pattern))]
