@@ -222,7 +222,8 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
     "auth": (
         ContextPattern(
             "authorization",
-            r"""authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:(?:bearer|basic|token|bot|apikey) )(?P<value>[\w.~+/=-]{8,}+)""",
+            r"""authorization\\?["']?\]? ?[:=,] ?\\?["']?"""
+            r"""(?:bearer|basic|token|bot|apikey) (?P<value>[\w.~+/=-]{8,}+)""",
             lambda text, match: (
                 None if re.fullmatch(r"[a-z]++|[A-Z_]++", text[slice(*match.span(1))]) else _given(text, match)
             ),
@@ -242,7 +243,8 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
         ContextPattern("url-password", r"://(?P<value>[a-z0-9_-]{20,200}+)@", _random),
         ContextPattern(
             "webhook",
-            r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|open\.feishu\.cn/open-apis/bot/v2/hook)/"
+            r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks"
+            r"|open\.feishu\.cn/open-apis/bot/v2/hook)/"
             r"(?P<value>[\w/-]{20,}+)",
             _given,
         ),

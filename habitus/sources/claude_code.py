@@ -113,8 +113,10 @@ class _Reader(LineReader):
         if typed and not flagged and all(injection != "command" for _, injection in parts):
             self.prompt(key, "\n".join(typed))
         elif parts:
-            known = next((injection for _, injection in parts if injection not in (None, "other")), "other")
-            self.prompt(key, "\n".join(text for text, _ in parts), "summary" if flagged == "summary" else known)
+            known = next((injection for _, injection in parts if injection and injection != "other"), None)
+            self.prompt(
+                key, "\n".join(text for text, _ in parts), "summary" if flagged == "summary" else known or "other"
+            )
 
     def _result(self, call: str, block: Json, record: Json) -> None:
         text, failed = text_of(block.get("content")), block.get("is_error") is True

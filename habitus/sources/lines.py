@@ -12,9 +12,10 @@ from typing import IO
 from habitus.sources.base import Batch, Cursor
 from habitus.sources.streams import MAX_LINE_BYTES, MEGABYTE, modified, open_log
 from habitus.sources.transcript import Transcript
-from habitus.sources.values import Json, parse_json
+from habitus.sources.values import Json, embedded
 
 _CHECKED_BYTES = 1024
+_NOT_A_RECORD = "line that is not a JSON object"
 
 
 def resume(stream: IO[bytes], cursor: Cursor | None) -> int:
@@ -49,6 +50,16 @@ def sized_lines(stream: IO[bytes], transcript: Transcript) -> Iterator[tuple[byt
             transcript.skipped[f"line over {MAX_LINE_BYTES // MEGABYTE} MB"] += 1
             line = b"\n"
         yield line, size
+
+
+def all_records(path: Path, transcript: Transcript) -> Iterator[Json]:
+    """The records of a JSON Lines log that is rewritten, and so has no offset to keep."""
+    with open_log(path) as stream:
+        for line, _ in sized_lines(stream, transcript):
+            if isinstance(record := embedded(line), dict):
+                yield record
+            elif line.endswith(b"\n") and not line.isspace():
+                transcript.skipped[_NOT_A_RECORD] += 1
 
 
 class LineReader(Transcript, ABC):
@@ -87,15 +98,11 @@ class LineReader(Transcript, ABC):
         ended = line.endswith(b"\n")
         if ended and (self.is_bookkeeping(line) or line.isspace()):
             return True
-        try:
-            record = parse_json(line)
-        except ValueError:
-            record = None
-        if isinstance(record, dict):
+        if isinstance(record := embedded(line), dict):
             self.attempt(self.take, record)
             return True
         if ended:
-            self.skipped["line that is not a JSON object"] += 1
+            self.skipped[_NOT_A_RECORD] += 1
         return ended
 
     def _cursor(self, stream: IO[bytes], offset: int) -> Cursor:

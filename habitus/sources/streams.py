@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from habitus.sources.base import UnreadableLogError
-from habitus.sources.values import Json, parse_json
+from habitus.sources.values import Json, embedded, parse_json
 
 MEGABYTE = 1 << 20
 MAX_LINE_BYTES = 64 * MEGABYTE
@@ -94,7 +95,7 @@ def head_records(head: bytes) -> Iterator[Json]:
 
 def has_fields(head: bytes, opening: bytes, *names: str) -> bool:
     """Whether a JSON document opens so and has these fields. One quoted inside a string is escaped, so never fits."""
-    return head.lstrip().startswith(opening) and all(f'"{name}":'.encode() in head for name in names)
+    return head.lstrip().startswith(opening) and all(re.search(rf'"{name}"\s*:'.encode(), head) for name in names)
 
 
 def read_whole(path: Path) -> bytes:
@@ -120,6 +121,10 @@ def neighbour_text(path: Path) -> str:
         return read_whole(path).decode(errors="replace") if path.is_file() else ""
     except (OSError, UnreadableLogError):
         return ""
+
+
+def neighbour_json(path: Path) -> Any:
+    return embedded(neighbour_text(path))
 
 
 def modified(path: Path) -> datetime:

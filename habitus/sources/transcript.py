@@ -116,6 +116,13 @@ class Transcript:
             f"{stage}:{call}", "tool_result", text, call=call, exit_code=exit_code, failed=failed, permission=permission
         )
 
+    def pending(self, call: str) -> None:
+        """The person is being asked. The reader withdraws this, by `settle` or `withdraw_missing`, once they answer."""
+        self.add(f"asked:{call}", "tool_result", "", call=call, permission="pending")
+
+    def settle(self, call: str) -> None:
+        self.withdrawn.append(f"asked:{call}")
+
     def inject(self, key: str, injection: Injection, text: str, **fields: Any) -> None:
         if self.subagent and injection != "subagent":
             return
@@ -131,10 +138,18 @@ class Transcript:
             self.inject(key, "usage", "", context_tokens=tokens, context_window=window, model=string(model) or None)
 
     def withdraw_missing(self, before: Any, start: int = 0) -> list[str]:
-        """For a log that is read whole: withdraw the prompts of `before` that are gone, and return those now in it."""
-        now = [event.key for event in self.events[start:] if event.role == "human"]
+        """Withdraw the prompts and questions of `before` that the log no longer holds, and return those it does."""
+        now = [event.key for event in self.events[start:] if event.role == "human" or event.permission == "pending"]
         self.withdrawn += sorted(set(sequence(before)).difference(now))
         return now
+
+    def whole(self, cursor: Cursor | None) -> Batch:
+        """The one batch of a conversation that is read from its start each time."""
+        return self.batch({"given": self.withdraw_missing((cursor or {}).get("given"))})
+
+    def begin(self, session: Any, project: str | None) -> None:
+        self.session, self.project, self.subagent = string(session), project, False
+        self._occurrences.clear()
 
     @property
     def full(self) -> bool:
