@@ -23,6 +23,16 @@ class Paths:
         self.logs = home / "logs"
         self.state = home / "state"
         self.paused = self.state / "paused"
+        self.hook_runs = self.state / "hooks"
+        self.hook_sessions = self.state / "hook-sessions"
+        self.hook_settings = self.packs / "hooks.json"
+
+    def hook_pack(self, tool: str, root: str | None) -> Path:
+        """What a tool's start hook says in the project at `root`; for None, in every project without such a file."""
+        from hashlib import sha256
+
+        name = "elsewhere" if root is None else sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:24]
+        return self.packs / tool / f"{name}.md"
 
     @classmethod
     def locate(cls, home: str | os.PathLike[str] | None = None) -> Paths:
