@@ -1,0 +1,54 @@
+"""What a target is: how one tool is given the pack, and where its own rule files are."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from habitus.places import Places
+from habitus.targets.edits import Edit
+from habitus.targets.wiring import Wiring
+
+
+class Target(ABC):
+    name: str
+    title: str
+    variables: ClassVar[tuple[str, ...]] = ()
+    """The variables that move its files."""
+    has_rule_file: ClassVar[bool] = True
+    """It loads the person's part from a file: a `PackBlock`, or `Wiring.pack_file`."""
+    has_start_hook: ClassVar[bool] = False
+    """Our hook brings whatever the rule file does not: the project's part, or else all of the pack."""
+    max_chars: ClassVar[int | None] = None
+    """The most that its rule file or settings box takes of the pack."""
+    hook_needs: ClassVar[str | None] = None
+    """What the person must do before its hooks run, in one sentence."""
+    project_rules: ClassVar[tuple[str, ...]] = ()
+    """Globs, relative to a project, of the rule files that it loads there."""
+
+    @abstractmethod
+    def folders(self, places: Places) -> list[Path]:
+        """The tool counts as found if one of these exists."""
+
+    @abstractmethod
+    def edits(self, wiring: Wiring) -> list[Edit]:
+        """What `connect` changes. It only describes the changes."""
+
+    def notes(self, wiring: Wiring) -> list[str]:
+        """What the person should know before they connect it."""
+        return []
+
+    def rule_files(self, places: Places) -> Iterable[Path]:
+        """The person's global rule files that it loads, whether or not they exist."""
+        return []
+
+    def memory_files(self, places: Places) -> Iterable[tuple[Path, Path | None]]:
+        """The notes that its model wrote, each with its project."""
+        return []
+
+    def installed(self, places: Places) -> list[Path]:
+        """Those of `folders` that exist, or else the first."""
+        folders = self.folders(places)
+        return [folder for folder in folders if folder.exists()] or folders[:1]

@@ -1,0 +1,100 @@
+"""Other programs' files, changed in memory first and written only when every change has worked."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from habitus.errors import HabitusError
+from habitus.files import write_atomic
+from habitus.text import visible
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+@contextmanager
+def changing(path: Path) -> Iterator[None]:
+    """Turns a failure into a line for the person."""
+    try:
+        yield
+    except ValueError as error:
+        raise HabitusError(f"{path} was left as it is: {error}. Correct it and try again.") from None
+    except OSError as error:
+        raise HabitusError(f"{path} was left as it is: {error.strerror or error}. Check it and try again.") from None
+
+
+class Draft:
+    """One file's text. Its encoding, byte-order mark, permissions and any link to it survive a `save`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.real = Path(os.path.realpath(path))
+        self.existed = self.real.exists()
+        if self.existed and not self.real.is_file():
+            raise ValueError("it is not a file")
+        self._data = self.real.read_bytes() if self.existed else b""
+        self.mode = stat.S_IMODE(self.real.stat().st_mode) if self.existed else 0o600
+        self._mark = next((mark for mark in _MARKS if self._data.startswith(mark)), b"")
+        self._encoding = _MARKS.get(self._mark, "utf-8")
+        self.original = self._data[len(self._mark) :].decode(self._encoding, "surrogateescape")
+        if "\0" in self.original:
+            raise ValueError("it is not text")
+        self.text = self.original
+        self.delete = False
+
+    @property
+    def changed(self) -> bool:
+        return self.text != self.original or (self.delete and self.existed)
+
+    def missing_folders(self) -> list[Path]:
+        return [folder for folder in self.real.parents if not folder.exists()]
+
+    def check_writable(self) -> None:
+        # Replacing a file needs no permission on the file itself, so its owner's wish is checked here.
+        if self.changed and not self.mode & stat.S_IWUSR:
+            raise ValueError("it is read-only")
+
+    def save(self) -> None:
+        self.check_writable()
+        if self.delete:
+            self.real.unlink(missing_ok=True)
+        elif self.changed:
+            write_atomic(self.real, self._mark + self.text.encode(self._encoding, "surrogateescape"), self.mode)
+
+    def restore(self) -> None:
+        with suppress(OSError):
+            if self.existed:
+                write_atomic(self.real, self._data, self.mode)
+            else:
+                self.real.unlink(missing_ok=True)
+
+    def diff(self) -> str:
+        """Only the changed lines, and redacted, since the lines around them may hold keys."""
+        from difflib import unified_diff
+
+        from habitus.redact import redact
+
+        before, after = self.original.splitlines(), self.text.splitlines()
+        names = str(self.path) if self.existed else "(new file)", "(deleted)" if self.delete else str(self.path)
+        lines = list(unified_diff(before, after, *names, n=0, lineterm=""))
+        shown = [*lines[:2], *(redact(line).text for line in _only_differences(lines[2:]))]
+        return visible("".join(f"{line}\n" for line in shown)).encode(errors="replace").decode()
+
+
+def _only_differences(lines: list[str]) -> Iterator[str]:
+    """A line that only gains or loses a comma is dropped, and of a one-line file only the changed part is kept."""
+    removed = {line[1:].rstrip(",") for line in lines if line.startswith("-")}
+    added = {line[1:].rstrip(",") for line in lines if line.startswith("+")}
+    if len(lines) == 3 and len(removed) == len(added) == 1:
+        old, new = lines[1][1:], lines[2][1:]
+        start = len(os.path.commonprefix([old, new]))
+        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+        parts = {"-": old[start : len(old) - end], "+": new[start : len(new) - end]}
+        yield from (lines[0], *(f"{sign}…{part}…" for sign, part in parts.items() if part))
+        return
+    theirs = {line for line in removed & added if line.strip(" \t{}[]")}
+    yield from (line for line in lines if line[1:].rstrip(",") not in theirs)

@@ -1,0 +1,46 @@
+"""Claude Code: a rule file of our own, two hooks and the MCP server."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from habitus.places import Places
+from habitus.targets.base import Target
+from habitus.targets.edits import Edit, PackBlock
+from habitus.targets.wiring import Wiring
+
+
+def project_notes(folder: Path, places: Places) -> Iterator[tuple[Path, Path | None]]:
+    """The model's notes under `folder/projects`, whose names cannot be turned back into paths."""
+    for project in places.projects:
+        notes = folder / "projects" / re.sub("[^a-zA-Z0-9]", "-", str(project)) / "memory"
+        yield from ((path, project) for path in sorted(notes.glob("*.md")))
+
+
+class ClaudeCode(Target):
+    name = "claude-code"
+    title = "Claude Code"
+    variables = ("CLAUDE_CONFIG_DIR",)
+    has_start_hook = True
+    project_rules = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md")
+
+    def folders(self, places: Places) -> list[Path]:
+        return [places.folder("CLAUDE_CONFIG_DIR", ".claude")]
+
+    def edits(self, wiring: Wiring) -> list[Edit]:
+        [folder] = self.folders(wiring.places)
+        return [
+            PackBlock(folder / "rules/habitus.md"),
+            wiring.hook(folder / "settings.json", "SessionStart", "start", on_windows="sh"),
+            wiring.hook(folder / "settings.json", "PreCompact", "compact", on_windows="sh"),
+            wiring.mcp(wiring.places.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"),
+        ]
+
+    def rule_files(self, places: Places) -> list[Path]:
+        [folder] = self.folders(places)
+        return [folder / "CLAUDE.md", *sorted(folder.glob("rules/**/*.md"))]
+
+    def memory_files(self, places: Places) -> Iterator[tuple[Path, Path | None]]:
+        return project_notes(self.folders(places)[0], places)

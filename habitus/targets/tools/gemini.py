@@ -1,0 +1,48 @@
+"""Gemini CLI: an extension of our own, three hooks and the MCP server."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from habitus.places import Places
+from habitus.targets.base import Target
+from habitus.targets.edits import Edit, OwnFile, PackBlock
+from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, Wiring
+
+
+class Gemini(Target):
+    name = "gemini"
+    title = "Gemini CLI"
+    variables = ("GEMINI_CLI_HOME",)
+    has_start_hook = True
+    project_rules = ("GEMINI.md",)
+
+    def folders(self, places: Places) -> list[Path]:
+        return [places.folder("GEMINI_CLI_HOME", "") / ".gemini"]
+
+    def edits(self, wiring: Wiring) -> list[Edit]:
+        [folder] = self.folders(wiring.places)
+        settings, extension, milliseconds = (
+            folder / "settings.json",
+            folder / "extensions/habitus",
+            HOOK_TIMEOUT_SECONDS * 1000,
+        )
+        return [
+            OwnFile(extension / "gemini-extension.json", '{"name": "habitus", "version": "1.0.0"}\n'),
+            PackBlock(extension / "GEMINI.md"),
+            wiring.hook(settings, "SessionStart", "start", timeout=milliseconds),
+            wiring.hook(settings, "BeforeAgent", "prompt", timeout=milliseconds),
+            # With `auto` it fires before every request, compressing or not.
+            wiring.hook(settings, "PreCompress", "compact", timeout=milliseconds, matcher="manual"),
+            wiring.mcp(settings),
+        ]
+
+    def rule_files(self, places: Places) -> list[Path]:
+        return [self.folders(places)[0] / "GEMINI.md"]
+
+    def memory_files(self, places: Places) -> Iterator[tuple[Path, Path | None]]:
+        for pointer in sorted(self.folders(places)[0].glob("tmp/*/.project_root")):
+            project = Path(pointer.read_text(encoding="utf-8", errors="replace").strip())
+            if project in places.projects:
+                yield from ((path, project) for path in sorted(pointer.parent.glob("memory/*.md")))

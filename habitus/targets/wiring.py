@@ -1,0 +1,89 @@
+"""The commands by which a tool starts our hook and our MCP server."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from habitus.paths import Paths
+from habitus.places import Places
+from habitus.targets.edits import JsonEntry, JsonItem
+from habitus.targets.edits.base import HOOK_MODULE
+
+HookEvent = Literal["start", "prompt", "compact", "reply"]
+Shell = Literal["sh", "cmd", "powershell"]
+
+HOOK_TIMEOUT_SECONDS = 10
+SERVER_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "PYTHON_KEYRING_BACKEND")
+"""Some tools start a server with a bare environment, and these decide where it finds the store and the model."""
+
+
+def interpreter() -> str:
+    """Ours, under the one name that it has however habitus was started. A changed command loses a tool's trust."""
+    python = Path(sys.executable)
+    plain = python.with_name("python" + (".exe" if python.suffix == ".exe" else ""))
+    return str(plain if plain.exists() and (os.name == "nt" or plain.samefile(python)) else python)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What a target needs to describe its edits."""
+
+    tool: str
+    paths: Paths
+    places: Places
+
+    @property
+    def pack_file(self) -> Path:
+        """The person's part of the pack, kept fresh, for a tool that can be pointed at a file."""
+        return self.paths.packs / self.tool / "user.md"
+
+    def hook_arguments(self, event: HookEvent) -> list[str]:
+        return [*self._python(), HOOK_MODULE, self.tool, event, str(self.paths.home)]
+
+    def hook_command(self, event: HookEvent, on_windows: Shell = "powershell") -> str:
+        return command_line(self.hook_arguments(event), on_windows if self.places.platform == "win32" else "sh")
+
+    def hook(
+        self,
+        settings: Path,
+        name: str,
+        event: HookEvent,
+        *,
+        timeout: int = HOOK_TIMEOUT_SECONDS,
+        on_windows: Shell = "powershell",
+        **group: str,
+    ) -> JsonItem:
+        """A hook in the shape that Claude Code began and others copied. `timeout` is in the tool's own unit."""
+        command = {"type": "command", "command": self.hook_command(event, on_windows), "timeout": timeout}
+        return JsonItem(settings, ("hooks", name), {**group, "hooks": [command]})
+
+    def server(self) -> dict[str, Any]:
+        """`command`, `args` and `env` of our MCP server."""
+        command, *options = self._python()
+        env = {name: self.places.env[name] for name in SERVER_VARIABLES if self.places.env.get(name)}
+        if self.paths.config.parent == self.paths.home:
+            env["HABITUS_HOME"] = str(self.paths.home)
+        return {"command": command, "args": [*options, "habitus", "mcp"], "env": env}
+
+    def mcp(self, settings: Path, key: str = "mcpServers", **extra: object) -> JsonEntry:
+        return JsonEntry(settings, (key, "habitus"), {**extra, **self.server()})
+
+    @staticmethod
+    def _python() -> list[str]:
+        # -E and -P keep out a project's PYTHONPATH and its modules. Without habitus, -m exits 1; a script's path
+        # would exit 2, which blocks the prompt.
+        return [interpreter(), "-E", "-P", "-m"]
+
+
+def command_line(arguments: list[str], shell: Shell) -> str:
+    if shell == "cmd":
+        return subprocess.list2cmdline(arguments)
+    if shell == "powershell":
+        return "& " + " ".join("'" + argument.replace("'", "''") + "'" for argument in arguments)
+    return shlex.join(arguments)

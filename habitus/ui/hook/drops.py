@@ -1,0 +1,51 @@
+"""The small files that a hook leaves for habitus to pick up."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from habitus.files import write_atomic
+from habitus.projects import matches_any, project_root
+from habitus.ui.hook.call import Call, hook_settings
+
+
+def request_handoff(call: Call) -> None:
+    if _may_record(call):
+        request = {"tool": call.tool, "session": call.session, "cwd": call.cwd, "transcript": call.transcript}
+        _drop(call.paths.handoffs / "requests", ".json", request)
+
+
+def spool_prompt(call: Call) -> None:
+    """For a tool whose own history cannot be read."""
+    if not (call.prompt and _may_record(call)):
+        return
+    from datetime import UTC, datetime
+
+    from habitus.redact import redact
+
+    message = {
+        "tool": call.tool,
+        "session": call.session or "unknown",
+        "at": datetime.now(UTC).isoformat(),
+        "role": "human",
+        "text": redact(call.prompt.encode(errors="replace").decode()).text,
+        "project": call.cwd,
+    }
+    _drop(call.paths.spool, ".jsonl", message)
+
+
+def _may_record(call: Call) -> bool:
+    """Raises if the exclusions cannot be read, so that nothing is recorded against them."""
+    settings = hook_settings(call.paths)
+    if call.paths.paused.exists() or call.tool in settings["exclude_tools"]:
+        return False
+    folders = [call.cwd, project_root(call.cwd)] if call.cwd else []
+    return not any(matches_any(folder, settings["exclude_folders"]) for folder in folders)
+
+
+def _drop(folder: Path, suffix: str, content: Mapping[str, object]) -> None:
+    write_atomic(folder / f"{time.time_ns()}-{os.getpid()}{suffix}", json.dumps(content) + "\n")
