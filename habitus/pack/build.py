@@ -95,7 +95,7 @@ class Packer:
         *,
         max_chars: int | None = None,
         already_said: Collection[str] = (),
-        scopes: Collection[Scope] = ("user", "project"),
+        scopes: Sequence[Scope] = ("user", "project"),
         given: Sequence[Memory] = (),
     ) -> Pack:
         """`given` reached the model another way: they are not repeated, and an override of one is spelled out."""
@@ -126,7 +126,7 @@ def build_pack(
     *,
     max_chars: int | None = None,
     already_said: Collection[str] = (),
-    scopes: Collection[Scope] = ("user", "project"),
+    scopes: Sequence[Scope] = ("user", "project"),
 ) -> Pack:
     """The pack for `project`. `already_said` are lines of a rule file, which it does not repeat."""
     packer = Packer(memory for memory in memories if memory.scope == "user" or memory.project == project)

@@ -81,7 +81,7 @@ class Draft:
         before, after = self.original.splitlines(), self.text.splitlines()
         names = str(self.path) if self.existed else "(new file)", "(deleted)" if self.delete else str(self.path)
         lines = list(unified_diff(before, after, *names, n=0, lineterm=""))
-        shown = [*lines[:2], *(redact(line).text for line in _only_differences(lines[2:]))]
+        shown = [*lines[:2], *(redact(line)[0] for line in _only_differences(lines[2:]))]
         return visible("".join(f"{line}\n" for line in shown)).encode(errors="replace").decode()
 
 
@@ -91,8 +91,8 @@ def _only_differences(lines: list[str]) -> Iterator[str]:
     added = {line[1:].rstrip(",") for line in lines if line.startswith("+")}
     if len(lines) == 3 and len(removed) == len(added) == 1:
         old, new = lines[1][1:], lines[2][1:]
-        start = len(os.path.commonprefix([old, new]))
-        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+        start = len(os.path.commonprefix([old, new]))  # noqa: RUF071
+        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
         parts = {"-": old[start : len(old) - end], "+": new[start : len(new) - end]}
         yield from (lines[0], *(f"{sign}…{part}…" for sign, part in parts.items() if part))
         return

@@ -51,7 +51,7 @@ def rule_lines(places: Places, projects: Iterable[str | Path]) -> Iterator[RuleL
     ):
         if (real := os.path.realpath(path)) not in seen:
             seen.add(real)
-            yield from (RuleLine(tool, path, root and str(root), text) for text in _rules(_read(path)))
+            yield from (RuleLine(tool, path, str(root) if root else None, text) for text in _rules(_read(path)))
 
 
 def project_files(target: Target, root: Path) -> list[Path]:

@@ -82,7 +82,8 @@ class YamlItem(Edit):
 
     def _settings(self, text: str) -> dict[str, Any]:
         """With `key` as a list, however it is written."""
-        from ruamel.yaml import YAML, YAMLError
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
 
         try:
             settings = YAML(typ="safe", pure=True).load(text) or {}

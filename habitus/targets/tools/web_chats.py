@@ -38,6 +38,4 @@ class ClaudeAi(Target):
         return [wiring.mcp(desktop / "claude_desktop_config.json")] if desktop.is_dir() else []
 
     def notes(self, wiring: Wiring) -> list[str]:
-        return [
-            "This gives Claude Desktop the MCP server. For the pack, paste `habitus pack --for claude-ai` into its settings."
-        ]
+        return ["Claude Desktop gets the MCP server. Paste `habitus pack --for claude-ai` into its settings."]

@@ -32,7 +32,7 @@ def spool_prompt(call: Call) -> None:
         "session": call.session or "unknown",
         "at": datetime.now(UTC).isoformat(),
         "role": "human",
-        "text": redact(call.prompt.encode(errors="replace").decode()).text,
+        "text": redact(call.prompt.encode(errors="replace").decode())[0],
         "project": call.cwd,
     }
     _drop(call.paths.spool, ".jsonl", message)
