@@ -59,6 +59,11 @@ class Connections:
         self._paths, self._settings, self._places = paths, settings, places
         self._record_file = paths.state / "connections.json"
 
+    @classmethod
+    def locate(cls) -> Connections:
+        """For this process's store and home folder, with the default settings: enough to disconnect."""
+        return cls(Paths.locate(), Settings(), Places.current())
+
     def publish(self, memories: Sequence[Memory], roots: Mapping[str, str], *, new: int, waiting: int) -> list[str]:
         """Bring every pack up to date, and return what went wrong. `roots` maps each checkout to its project."""
         packer, paths, sources = Packer(memories), self._paths, self._settings.sources

@@ -67,6 +67,7 @@ class Wiring:
         """`command`, `args` and `env` of our MCP server."""
         command, *options = self._python()
         env = {name: self.places.env[name] for name in SERVER_VARIABLES if self.places.env.get(name)}
+        env["HABITUS_TOOL"] = self.tool
         if self.paths.config.parent == self.paths.home:
             env["HABITUS_HOME"] = str(self.paths.home)
         return {"command": command, "args": [*options, "habitus", "mcp"], "env": env}

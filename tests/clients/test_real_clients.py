@@ -1,0 +1,135 @@
+"""The real programs, talking to a mock model on loopback.
+
+tests/clients/install.sh ~/clients && TEST_CLIENTS_PREFIX=~/clients pytest tests/clients
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.clients.mock_model import strings
+
+PREFIX = os.environ.get("TEST_CLIENTS_PREFIX")
+pytestmark = [pytest.mark.clients, pytest.mark.skipif(not PREFIX, reason="TEST_CLIENTS_PREFIX is not set")]
+
+TOOLS = {"claude": "claude-code", "copilot": "copilot-cli"} | {
+    n: n for n in ("codex", "gemini", "qwen", "opencode", "aider")
+}
+PREFERENCE = "never use emojis in commit messages"
+DECISION = "The ledger is stored in CockroachDB."
+QUERY = {"query": "CockroachDB"}
+SEARCHES = {
+    "claude": (
+        [{"tool": "mcp__habitus__search_memories", "args": QUERY}],
+        ["--allowedTools", "mcp__habitus__search_memories"],
+    ),
+    "codex": (
+        [{"tool": "exec", "args": f"text(await tools.mcp__habitus__search_memories({json.dumps(QUERY)}));"}],
+        ["--dangerously-bypass-hook-trust"],
+    ),
+    "gemini": (
+        [{"tool": "mcp_habitus_search_memories", "args": QUERY}],
+        ["--allowed-tools", "mcp_habitus_search_memories"],
+    ),
+    "qwen": (
+        [
+            {"tool": "tool_search", "args": {"query": "select:mcp__habitus__search_memories"}},
+            {"tool": "tool_call", "args": {"name": "mcp__habitus__search_memories", "arguments": QUERY}},
+        ],
+        ["--allowed-tools", "mcp__habitus__search_memories"],
+    ),
+    "opencode": ([{"tool": "habitus_search_memories", "args": QUERY}], []),
+    "copilot": ([{"tool": "habitus-search_memories", "args": QUERY}], ["--allow-tool", "habitus"]),
+    "aider": ([], []),
+}
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    folder = tmp_path / "shop"
+    subprocess.run(["git", "init", "-q", str(folder)], check=True)
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("HABITUS_SOURCES__TRUST_HEADLESS", "true")
+    monkeypatch.setenv("HABITUS_DAEMON__WORKER_IDLE_SECONDS", "5")
+    return folder
+
+
+@pytest.fixture
+def talk(home, shop, tmp_path):
+    """Run one headless turn, and return the text of each request that the model got."""
+
+    def run(client, prompt, steps=(), flags=(), resume=False):
+        script, requests = tmp_path / "script.json", tmp_path / "requests.jsonl"
+        script.write_text(json.dumps(list(steps)))
+        requests.unlink(missing_ok=True)
+        options = {
+            "prefix": Path(PREFIX).expanduser(),
+            "home": home,
+            "cwd": shop,
+            "script": script,
+            "requests": requests,
+        }
+        command = [sys.executable, str(Path(__file__).with_name("run_client.py")), client, "--prompt", prompt]
+        command += [f"--{name}={value}" for name, value in options.items()] + ["--resume"] * resume
+        done = subprocess.run([*command, "--", *flags], capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr
+        recorded = map(json.loads, requests.read_text(encoding="utf-8").splitlines())
+        return ["\n".join(strings(request["body"])) for request in recorded if request["kind"] == "main"]
+
+    return run
+
+
+@pytest.mark.parametrize("client", TOOLS)
+def test_a_preference_given_to_another_client_arrives_and_is_not_mined_again(client, cli, talk):
+    talk("codex" if client == "claude" else "claude", f"From now on {PREFERENCE}. Now fix the rounding.")
+    cli("sync")
+    cli("connect", TOOLS[client], "--yes")
+    before = json.loads(cli("list", "--all", "--json").stdout)
+    assert len(before) == 1
+
+    first, *_ = talk(client, "What does this folder hold?", flags=SEARCHES[client][1])
+    assert first.lower().count(PREFERENCE) == 1
+
+    cli("sync")
+    assert json.loads(cli("list", "--all", "--json").stdout) == before
+    journal = map(json.loads, cli("journal", "--json").stdout.splitlines())
+    typed = [event["text"] for event in journal if (event["tool"], event["role"]) == (TOOLS[client], "human")]
+    assert typed == ["What does this folder hold?"]
+
+
+@pytest.mark.parametrize("client", [client for client in TOOLS if client != "aider"])
+def test_the_hook_brings_the_project_and_the_model_can_search(client, cli, talk, home):
+    cli("remember", DECISION, "--scope", "project")
+    cli("connect", TOOLS[client], "--yes")
+    steps, flags = SEARCHES[client]
+    first, *_, last = talk(client, "Where is the ledger?", steps, flags)
+    assert first.count(DECISION) == 1
+    assert "by_meaning" in last
+    assert last.count(DECISION) >= 2
+    assert (home / "habitus/state/hooks" / TOOLS[client]).exists()
+    assert "See `habitus review`" not in last
+
+
+def test_a_resumed_gemini_conversation_keeps_its_first_prompt(cli, talk):
+    cli("remember", DECISION, "--scope", "project")
+    cli("connect", "gemini", "--yes")
+    talk("gemini", "The first question is about walruses.")
+    resumed, *_ = talk("gemini", "And a second one.", resume=True)
+    assert "walruses" in resumed
+    assert DECISION in resumed
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_a_compaction_asks_for_a_handoff_and_the_project_is_given_again(client, cli, talk, home, shop):
+    cli("remember", DECISION, "--scope", "project")
+    cli("connect", TOOLS[client], "--yes")
+    flags = SEARCHES[client][1]
+    talk(client, "One.", [{"shell": "true"}, {"text": "Done.", "input_tokens": 990_000}], flags)
+    *_, last = talk(client, "Two.", flags=flags, resume=True)
+    assert DECISION in last
+    request = json.loads(next((home / "habitus/handoffs/requests").iterdir()).read_text())
+    assert (request["tool"], request["cwd"]) == (TOOLS[client], str(shop))
