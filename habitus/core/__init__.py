@@ -1,0 +1,1 @@
+"""What habitus does, behind the one facade that every interface uses."""

@@ -1,0 +1,1 @@
+"""The one process per store that loads the model and opens Chroma, and the way to reach it."""

@@ -1,0 +1,125 @@
+"""Everything in the store as one JSON document, and back. docs/your-data.md gives the format."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from habitus.clock import now
+from habitus.core.cleaning import plain_text
+from habitus.core.context import Context
+from habitus.core.gate import Gate
+from habitus.core.reports import Progress, Report
+from habitus.core.syncing import Syncing
+from habitus.errors import HabitusError
+from habitus.model import Bar, Event, Statement, Status, Verdict
+from habitus.redact import redact
+from habitus.sources.registry import all_sources
+from habitus.store.projects import Checkout
+
+FORMAT, VERSION = "habitus-export", 1
+_CHUNK = 2000
+
+
+def export_chunks(context: Context) -> Iterator[bytes]:
+    """One item a line, so that no size of journal needs much memory."""
+    store = context.store
+    with store.db.reading():
+        sections: dict[str, Iterable[Any]] = {
+            "memories": store.memories.having(get_args(Status)),
+            "projects": (checkout._asdict() for checkout in store.projects.all()),
+            "statements": store.statements.all(),
+            "verdicts": store.verdicts.all(),
+            "bars": (bar.model_copy(update={"until": bar.until or now()}) for bar in store.bars()),
+            "unread": store.backlog.all(),
+            "events": store.journal.events(),
+        }
+        yield f'{{"format": "{FORMAT}", "version": {VERSION}'.encode()
+        for name, items in sections.items():
+            yield f',\n"{name}": ['.encode()
+            for number, item in enumerate(items):
+                yield f"{',' * bool(number)}\n{_json(item)}".encode()
+            yield b"\n]"
+        yield b"}\n"
+
+
+def is_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(400)
+    return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"', head.decode(json.detect_encoding(head), "replace")))
+
+
+def import_export(context: Context, path: Path, progress: Progress) -> Report:
+    """Merge it into the store; doing so twice changes nothing. What was forgotten or purged here stays so."""
+    import ijson
+
+    started, report = now(), Report()
+    try:
+        version = next(_items(path, "version"), None)
+        if version != VERSION:
+            raise HabitusError(
+                f"{path} is an export of version {version}, and this habitus reads {VERSION}. Upgrade it."
+            )
+        _merge(context, path, report)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise HabitusError(f"{path} has a bad {error.title}: {place}: {problem['msg']}. Export it again.") from None
+    except (ijson.JSONError, TypeError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise HabitusError(f"{path} is cut short or damaged ({cause}). Export it again.") from None
+    return Syncing(context).finish(report, started, progress)
+
+
+def _merge(context: Context, path: Path, report: Report) -> None:
+    store = context.store
+    # Reading these first parses the whole file, so a damaged one changes nothing.
+    verdicts = [Verdict.model_validate(item) for item in _items(path, "verdicts.item")]
+    bars = [Bar.model_validate(item) for item in _items(path, "bars.item")]
+    statements = [Statement.model_validate(item) for item in _items(path, "statements.item")]
+    checkouts = [Checkout(**item) for item in _items(path, "projects.item")]
+    unread = list(_items(path, "unread.item"))
+    known = {bar.id for bar in store.bars()}
+    store.projects.put(checkouts)
+    phrases = store.record([*verdicts, *(bar for bar in bars if bar.id not in known)])
+    gate = Gate(context.settings.sources, store.bars())
+    copiers = {name for name, source in all_sources().items() if source.copies_other_tools}
+    events = (Event.model_validate(item) for item in _items(path, "events.item"))
+    while chunk := list(islice(events, _CHUNK)):
+        kept = [
+            e.model_copy(update={"text": redact(plain_text(e.text))[0]}) for e in chunk if not gate.refuses(e, None)
+        ]
+        context.note_projects({event.project for event in kept if event.project})
+        with store.db.writing():
+            for is_copy in (False, True):
+                part = [event for event in kept if (event.tool in copiers) == is_copy]
+                for event in store.journal.add(part, is_copy=is_copy, extract=False):
+                    report.tools[event.tool].typed += event.role == "human"
+    with store.db.writing():
+        store.backlog.add(unread)
+        store.admit(statements)
+    if phrases:
+        context.after_erasing(phrases)
+
+
+def _items(path: Path, prefix: str) -> Iterator[Any]:
+    import ijson
+
+    from habitus.sources.streams import open_log
+
+    with open_log(path) as file:
+        yield from ijson.items(file, prefix, use_float=True)
+
+
+def _json(item: object) -> str:
+    if isinstance(item, BaseModel):
+        return item.model_dump_json(exclude_defaults=isinstance(item, Event))
+    return json.dumps(item, ensure_ascii=False)

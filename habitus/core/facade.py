@@ -1,0 +1,89 @@
+"""The one object behind the command line, the TUI, the MCP server, the daemon and the Python API."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any, Self
+
+from habitus.core.context import Context
+from habitus.core.search import Found, Meaning, search_memories
+from habitus.model import Event, Memory, Status
+from habitus.store.journal import SPOKEN, Selection
+
+if TYPE_CHECKING:
+    from habitus.core.review import Review
+    from habitus.core.syncing import Syncing
+    from habitus.core.writing import Writing
+    from habitus.pack.build import Pack
+
+
+class Habitus(Context):
+    """Safe to share between threads. Each group of operations is imported on first use, to keep `pack` quick."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def syncing(self) -> Syncing:
+        from habitus.core.syncing import Syncing
+
+        return Syncing(self)
+
+    @property
+    def review(self) -> Review:
+        from habitus.core.review import Review
+
+        return Review(self)
+
+    @property
+    def writing(self) -> Writing:
+        from habitus.core.writing import Writing
+
+        return Writing(self)
+
+    def memories(self, statuses: Collection[Status] = ("active",)) -> list[Memory]:
+        return self.store.memories.having(statuses)
+
+    def memory(self, prefix: str) -> Memory:
+        return self.store.memories.find(prefix)
+
+    def pack(self, folder: str | os.PathLike[str] | None, budget: int | None = None, tool: str | None = None) -> Pack:
+        """The person's memories, and those of the project that `folder` is in. With `tool`, just as that one gets it."""
+        from habitus.pack.build import build_pack
+
+        project = None if folder is None else self.project_of(folder)
+        memories = self.store.memories.active_in(project)
+        budget = self.settings.pack.budget if budget is None else budget
+        if tool:
+            return self.connections.pack_for(tool, memories, project, budget)
+        return build_pack(memories, project, budget)
+
+    def search(
+        self,
+        query: str,
+        *,
+        statuses: Collection[Status] = ("active",),
+        folder: str | os.PathLike[str] | None = None,
+        limit: int = 10,
+        meaning: Meaning = "if_warm",
+    ) -> Found:
+        """With `folder`, the memories of other projects are left out."""
+        project = None if folder is None else self.project_of(folder)
+        return search_memories(self, query, statuses=statuses, project=project, limit=limit, meaning=meaning)
+
+    def search_journal(self, query: str, *, folder: str | os.PathLike[str] | None, limit: int = 20) -> list[Event]:
+        """What the person and the assistants said, by keywords: in the project of `folder`, or everywhere."""
+        projects = None if folder is None else self.roots_of(self.project_of(folder))
+        return self.store.journal.search(query, Selection(projects=projects, roles=SPOKEN), limit)
+
+    def explain(self, text: str, before: str = "") -> dict[str, Any]:
+        """What would be made of a message, and why. Nothing is stored."""
+        from habitus.core.cleaning import KEPT_CHARS, plain_text
+        from habitus.redact import redact_clipped
+
+        text, before = (redact_clipped(plain_text(each), KEPT_CHARS["human"])[0] for each in (text, before))
+        return dict(self.worker.call("explain", text=text, before=before))

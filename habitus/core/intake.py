@@ -1,0 +1,213 @@
+"""Reading logs into the journal."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from habitus.clock import now
+from habitus.core.cleaning import Cleaner
+from habitus.core.context import Context
+from habitus.core.gate import Gate
+from habitus.core.reports import Report
+from habitus.model import Event
+from habitus.places import Places
+from habitus.sources.base import Batch, Source, UnreadableLogError
+from habitus.sources.registry import all_sources
+from habitus.store.identifiers import message_key
+from habitus.store.journal import Selection
+from habitus.store.locks import locked
+from habitus.store.logs import LogState
+
+log = logging.getLogger(__name__)
+
+COPY = "a copy of a conversation read from its own tool"
+
+
+class Log(NamedTuple):
+    source: Source
+    path: Path
+    stamp: str
+    modified: float
+    size: int
+
+    @classmethod
+    def at(cls, source: Source, path: Path, stamp: str | None = None) -> Log:
+        status = path.stat()
+        return cls(source, path, stamp or source.stamp(path), status.st_mtime, status.st_size)
+
+
+def roots_of(source: Source, context: Context, places: Places) -> list[Path]:
+    extra = [Path(root).expanduser() for root in context.settings.sources.extra_roots.get(source.name, ())]
+    return list(dict.fromkeys([*source.roots(places), *extra]))
+
+
+def enabled_sources(context: Context) -> list[Source]:
+    return [source for source in all_sources().values() if source.name not in context.settings.sources.exclude_tools]
+
+
+class Intake:
+    """One run over some logs. What it did is in `report`."""
+
+    def __init__(self, context: Context, *more_projects: Path) -> None:
+        self.report = Report()
+        self._context = context
+        self._store = context.store
+        self._clean = Cleaner(context.settings)
+        self._more_projects = more_projects
+        self._places = context.places(*more_projects)
+        self._projects: set[str] = set()
+        self._follow_exclusions()
+
+    def changed_logs(self, sources: Iterable[Source]) -> list[Log]:
+        """Oldest first, so that a message is credited to its own conversation, not to a fork of it."""
+        self._places = self._context.places(*self._more_projects)
+        return sorted(
+            (found for source in sources for found in self._changed(source)), key=lambda c: (c.modified, c.path)
+        )
+
+    def read(self, found: Log, *, requested: bool = False, on_batch: Callable[[], None] = lambda: None) -> None:
+        """A log that was `requested` is read from its start, even if git tracks it."""
+        source, path = found.source, found.path
+        tally = self.report.tools[source.name]
+        tally.changed += 1
+        with locked(self._context.paths, "intake"):
+            state = LogState() if requested else self._store.logs.get(source.name, path)
+            state.silent_bytes = state.silent_bytes + found.size - state.size if found.size >= state.size else 0
+            state.size, state.modified, state.read_at = found.size, found.modified, now()
+            state.problem = self._gate().refuses_log(source, path, requested=requested)
+            retry = False
+            batches = iter(()) if state.problem else self._batches(found, state)
+            for batch in batches:
+                if isinstance(batch, Exception):
+                    state.problem, retry = _described(batch), isinstance(batch, OSError)
+                else:
+                    self._keep(batch, found, state)
+                    on_batch()
+            if state.problem:
+                tally.skipped[state.problem] += 1
+            # Repairing its permissions does not change a file's stamp.
+            self._store.logs.put(source.name, path, state, None if retry else found.stamp)
+
+    def read_spool(self) -> None:
+        """The prompts that hooks captured."""
+        feed = all_sources()["feed"]
+        for path in sorted(self._context.paths.spool.glob("*.jsonl")):
+            with suppress(FileNotFoundError):
+                self.read(Log.at(feed, path))
+                path.unlink()
+            self._store.logs.drop(feed.name, path)
+
+    def add(self, events: Iterable[Event]) -> list[Event]:
+        """Keep events that come from no log, and return the new ones as the journal has them."""
+        cleaned = [(self._clean(event), event.project) for event in events]
+        self._note_projects(event for event, _ in cleaned)
+        with self._store.db.writing():
+            gate = self._gate()
+            return self._store.journal.add([event for event, folder in cleaned if not gate.refuses(event, folder)])
+
+    def _changed(self, source: Source) -> Iterator[Log]:
+        stamps = self._store.logs.stamps(source.name)
+        self.report.looked[source.name] = roots = roots_of(source, self._context, self._places)
+        paths: dict[Path, None] = {}
+        for root in filter(os.path.exists, roots):
+            try:
+                paths.update(dict.fromkeys(source.find(root)))
+            except Exception as error:
+                self.report.tools[source.name].skipped[f"{root}: {_described(error)}"] += 1
+        for path in paths:
+            self.report.tools[source.name].files += 1
+            with suppress(OSError):
+                if (stamp := source.stamp(path)) != stamps.pop(os.fsencode(path), None):
+                    yield Log.at(source, path, stamp)
+        for gone in [name for name in stamps if not os.path.exists(name)]:
+            self._store.logs.drop(source.name, Path(os.fsdecode(gone)))
+
+    def _batches(self, found: Log, state: LogState) -> Iterator[Batch | Exception]:
+        """What a source raises costs its log, not the run; what the store raises is not caught here."""
+        try:
+            yield from found.source.read(found.path, state.cursor, self._places)
+        except Exception as error:
+            if not isinstance(error, OSError | UnreadableLogError):
+                log.exception("the %s reader failed", found.source.name)
+            yield error
+
+    def _keep(self, batch: Batch, found: Log, state: LogState) -> None:
+        source, store = found.source, self._store
+        cleaned = [(self._clean(event), event.project) for event in batch.events]
+        skipped = Counter(batch.skipped)
+        with store.db.writing():
+            events = self._admitted(cleaned, found, skipped)
+            self._note_projects(events)
+            added = store.journal.add(self._without_copies(events, source, skipped), is_copy=source.copies_other_tools)
+            tools = {source.name, *(event.tool for event in batch.events)}
+            store.withdraw([message_key(tool, key) for key in batch.withdrawn for tool in tools])
+            state.cursor = batch.cursor
+            state.skipped = dict(Counter(state.skipped) + skipped)
+            state.prompts += sum(e.role == "human" or e.injection in ("command", "subagent") for e in batch.events)
+            state.replies += sum(event.role == "assistant" for event in batch.events)
+            state.silent_bytes = 0 if batch.events else state.silent_bytes
+            store.logs.put(source.name, found.path, state, None)
+        tally = self.report.tools[source.name]
+        tally.skipped += skipped
+        tally.seen += sum(event.role == "human" for event in batch.events)
+        tally.typed += sum(event.role == "human" for event in added)
+        self.report.conversations.update((event.tool, event.session) for event in added)
+
+    def _admitted(self, cleaned: list[tuple[Event, str | None]], found: Log, skipped: Counter[str]) -> list[Event]:
+        gate, written = self._gate(), datetime.fromtimestamp(found.modified, UTC)
+        held = {event.key: pause for event, _ in cleaned if (pause := gate.pause_holding(event, written))}
+        if unseen := sorted(held.keys() - self._store.journal.known(held)):
+            pause = held[unseen[0]]
+            self._store.record([pause.model_copy(update={"messages": tuple(sorted({*pause.messages, *unseen}))})])
+            gate = self._gate()
+        events = []
+        for event, folder in cleaned:
+            if (reason := gate.refuses(event, folder)) is None:
+                events.append(event)
+            elif event.role == "human":
+                skipped[reason] += 1
+        return events
+
+    def _without_copies(self, events: list[Event], source: Source, skipped: Counter[str]) -> list[Event]:
+        journal = self._store.journal
+        for session in {event.session for event in events}:
+            recorders = journal.recorders(session)
+            if not source.copies_other_tools:
+                for tool in [tool for tool, is_copy in recorders.items() if is_copy]:
+                    self._store.withdraw(journal.keys(Selection(tool, session)))
+            elif not all(recorders.values()):
+                skipped[COPY] += sum(event.session == session and event.role == "human" for event in events)
+                events = [event for event in events if event.session != session]
+        return events
+
+    def _gate(self) -> Gate:
+        """Made anew for each batch, so that a pause or purge holds for an import that is under way."""
+        return Gate(self._context.settings.sources, self._store.bars())
+
+    def _note_projects(self, events: Iterable[Event]) -> None:
+        if new := {event.project for event in events if event.project} - self._projects:
+            self._context.note_projects(sorted(new), again=True)
+            self._projects |= new
+
+    def _follow_exclusions(self) -> None:
+        """What is no longer excluded lies behind the cursors."""
+        rules = self._context.settings.sources.model_dump_json(exclude={"trust_headless", "extra_roots"})
+        if rules != self._store.db.meta("exclusions"):
+            with self._store.db.writing():
+                self._store.logs.rewind()
+                self._store.db.set_meta("exclusions", rules)
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, UnreadableLogError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"cannot be read: {error.strerror or type(error).__name__}"
+    return f"its reader failed with {type(error).__name__}"

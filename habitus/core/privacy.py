@@ -1,0 +1,93 @@
+"""Pausing, and purging."""
+
+from __future__ import annotations
+
+import os
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from habitus.clock import now
+from habitus.core.context import Context
+from habitus.core.intake import Intake, enabled_sources
+from habitus.files import write_atomic
+from habitus.model import Bar, Memory
+from habitus.store.locks import locked
+
+
+class Purge(NamedTuple):
+    bars: list[Bar]
+    events: int
+    memories: list[Memory]
+    """Those that lose all their evidence."""
+
+
+def paused_since(context: Context) -> datetime | None:
+    return next((bar.since for bar in _open_pauses(context)), None)
+
+
+def pause(context: Context) -> bool:
+    """False if it was paused already."""
+    with locked(context.paths, "pause"):
+        if paused := paused_since(context) is None:
+            # A log with no times cannot be cut at the pause later, so what it holds now is read now.
+            _read_all(context)
+            context.store.record([Bar(id=os.urandom(12).hex(), reason="pause", since=now())])
+        write_atomic(context.paths.paused, "")
+    return paused
+
+
+def resume(context: Context) -> bool:
+    """False if it was not paused."""
+    with locked(context.paths, "pause"):
+        if pauses := _open_pauses(context):
+            # While the pause is still open, this notes the keys of what has no time, and keeps none of it.
+            _read_all(context)
+            context.store.record([bar.model_copy(update={"until": now()}) for bar in _open_pauses(context)])
+        context.paths.paused.unlink(missing_ok=True)
+    return bool(pauses)
+
+
+def plan_purge(
+    context: Context,
+    *,
+    tool: str | None = None,
+    project: str | None = None,
+    session: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> Purge:
+    """What would go. It covers what has been said so far, read or not, and nothing said later."""
+    store = context.store
+    present = max(now(), store.journal.newest() or now()) + timedelta(microseconds=1)
+    end = min(until or present, present)
+    bars, events, statements = [], 0, set()
+    for root in context.roots_of(project) if project else [None]:
+        bar = Bar(
+            id=os.urandom(12).hex(), reason="purge", tool=tool, project=root, session=session, since=since, until=end
+        )
+        messages, found = store.purgeable(bar)
+        bars.append(bar.model_copy(update={"messages": tuple(store.journal.with_guessed_time(messages))}))
+        events += len(messages)
+        statements |= {statement.key for statement in found}
+    touched = {memory.id: memory for key in sorted(statements) if (memory := store.memories.holding(key))}
+    lost = [
+        memory
+        for memory in touched.values()
+        if all(s.key in statements or s.origin == "edited" for s in store.statements.of_memory(memory.id))
+    ]
+    return Purge(bars, events, lost)
+
+
+def purge(context: Context, plan: Purge) -> None:
+    context.store.record(plan.bars)
+    context.after_erasing(())
+
+
+def _open_pauses(context: Context) -> list[Bar]:
+    return [bar for bar in context.store.bars() if bar.reason == "pause" and bar.until is None]
+
+
+def _read_all(context: Context) -> None:
+    intake = Intake(context)
+    for found in intake.changed_logs(enabled_sources(context)):
+        intake.read(found)

@@ -1,0 +1,39 @@
+"""What a run of reading and learning did."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Progress = Callable[[Literal["reading", "learning"], int, int], None]
+"""Told the stage, how much is done and the total: bytes while reading, messages while learning."""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass
+class Tally:
+    files: int = 0
+    changed: int = 0
+    seen: int = 0
+    """Typed messages met, those already in the journal too."""
+    typed: int = 0
+    memories: int = 0
+    candidates: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class Report:
+    tools: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    looked: dict[str, list[Path]] = field(default_factory=dict)
+    conversations: set[tuple[str, str]] = field(default_factory=set)
+    """The (tool, session) of each that grew."""
+    notes: list[str] = field(default_factory=list)
+    failure: str | None = None
+    """Why extraction could not finish. The journal is kept, and the next run goes on."""

@@ -1,0 +1,134 @@
+"""The person's verdicts on memories. Each returns the verdict, which `undo` takes back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from habitus.clock import microseconds, now
+from habitus.core.context import Context
+from habitus.core.writing import written_statement
+from habitus.errors import HabitusError
+from habitus.model import Memory, Ruling, Scope, Statement, Verdict
+from habitus.store import forgetting
+from habitus.store.identifiers import fingerprint
+
+
+class Review:
+    """Ids may be prefixes. With `publish` off, the caller rewrites the packs when it suits it."""
+
+    def __init__(self, context: Context, *, publish: bool = True) -> None:
+        self._context = context
+        self._store = context.store
+        self._publish = publish
+
+    def accept(self, *ids: str) -> Verdict:
+        """Also the way back for a rejected memory, or a superseded one, which then replaces its successor."""
+        return self._rule("accept", ids)
+
+    def reject(self, *ids: str) -> Verdict:
+        return self._rule("reject", ids)
+
+    def pin(self, *ids: str) -> Verdict:
+        return self._rule("pin", ids)
+
+    def unpin(self, *ids: str) -> Verdict:
+        return self._rule("unpin", ids)
+
+    def keep(self, *ids: str) -> Verdict:
+        """All of them hold: it settles a conflict among them, and dismisses a suggestion to prune them."""
+        return self._rule("keep", ids)
+
+    def merge(self, *ids: str) -> Verdict:
+        """The first keeps its words, and gains the evidence of the rest."""
+        if len({self._store.memories.find(each).id for each in ids}) < 2:
+            raise HabitusError("A merge needs two different memories.")
+        return self._rule("merge", ids)
+
+    def set_scope(self, scope: Scope, *ids: str) -> Verdict:
+        """`project` is the one that it was last said in."""
+        for each in ids:
+            if scope == "project" and not any(statement.project for statement in self._statements([each])):
+                raise HabitusError(f"{each} was not said in any project. Use `habitus remember` inside one.")
+        return self._rule("scope", ids, scope)
+
+    def edit(self, memory_id: str, text: str) -> Verdict:
+        """It accepts the memory too."""
+        memory = self._store.memories.find(memory_id)
+        said_in = self._statements([memory.id])[0].project
+        words = written_statement(self._context, text, "edited", project=said_in, kind=memory.kind, scope=memory.scope)
+        with self._store.db.writing():
+            self._store.admit([words])
+            verdict = self._record("edit", [*self._statements([memory.id]), words], words.key)
+        return self._published(verdict)
+
+    def undo(self, verdict_id: str) -> Verdict:
+        earlier = self._store.verdicts.get(verdict_id)
+        if earlier is None or earlier.ruling in ("forget", "undo"):
+            raise HabitusError("That cannot be undone.")
+        with self._store.db.writing():
+            verdict = self._verdict("undo", [], earlier.id).model_copy(update={"targets": earlier.targets})
+            self._store.record([verdict])
+            self._store.settle()
+        return self._published(verdict)
+
+    def forget(self, *ids: str) -> Verdict:
+        """Blank them wherever we hold them. It cannot be undone."""
+        store = self._store
+        with store.db.writing():
+            memories = [store.memories.find(each) for each in ids]
+            statements = self._statements(ids)
+            statements += store.edits_of(statements)
+            words = sorted({fingerprint(text) for s in statements for text in (s.text, s.quote)})
+            verdict = self._verdict("forget", statements).model_copy(update={"fingerprints": tuple(words)})
+            spares = [s.key for s in forgetting.covered(store, verdict) if self._stands_apart(s, memories, statements)]
+            verdict = verdict.model_copy(update={"spares": tuple(spares)})
+            phrases = store.record([verdict])
+            store.settle()
+        self._context.after_erasing(phrases)
+        return verdict
+
+    def _stands_apart(self, statement: Statement, forgotten: list[Memory], theirs: list[Statement]) -> bool:
+        """It belongs to another memory: one that only shares the sentence, or the same choice in another project."""
+        memory = self._store.memories.holding(statement.key)
+        if memory is None or memory in forgotten:
+            return False
+        if memory.status == "active" and memory.project not in (None, *(other.project for other in forgotten)):
+            return True
+        return fingerprint(statement.text) not in {fingerprint(other.text) for other in theirs}
+
+    def _statements(self, ids: Sequence[str]) -> list[Statement]:
+        memories = dict.fromkeys(self._store.memories.find(each).id for each in ids)
+        return [statement for memory in memories for statement in self._store.statements.of_memory(memory)]
+
+    def _rule(self, ruling: Ruling, ids: Sequence[str], value: str | None = None) -> Verdict:
+        with self._store.db.writing():
+            verdict = self._record(ruling, self._statements(ids), value)
+        return self._published(verdict)
+
+    def _record(self, ruling: Ruling, statements: Sequence[Statement], value: str | None) -> Verdict:
+        verdict = self._verdict(ruling, statements, value)
+        self._store.record([verdict])
+        self._store.settle()
+        return verdict
+
+    def _verdict(self, ruling: Ruling, statements: Sequence[Statement], value: str | None = None) -> Verdict:
+        at = max([now(), *(statement.at for statement in statements)])
+        # What it overturns may have come from a machine whose clock is ahead.
+        related = self._store.claims.links({fingerprint(statement.text) for statement in statements})
+        seen = self._store.statements.of_claims({other for others in related.values() for other in others})
+        latest = max(self._store.verdicts.latest_clock(), *(microseconds(each) for each in (at, *(s.at for s in seen))))
+        return Verdict(
+            id=os.urandom(12).hex(),
+            ruling=ruling,
+            targets=tuple(dict.fromkeys(statement.span for statement in statements)),
+            at=at,
+            clock=latest + 1,
+            device=self._store.device,
+            value=value,
+        )
+
+    def _published(self, verdict: Verdict) -> Verdict:
+        if self._publish:
+            self._context.publish()
+        return verdict

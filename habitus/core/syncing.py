@@ -1,0 +1,155 @@
+"""The main job: logs to journal, journal to memories, memories to packs."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from habitus.clock import now
+from habitus.core.context import Context
+from habitus.core.intake import Intake, Log, enabled_sources
+from habitus.core.reports import Progress, Report, no_progress
+from habitus.errors import ModelUnavailableError
+from habitus.sources.registry import broken_plugins, logs_under
+from habitus.store.index import is_sealed
+from habitus.worker.client import WorkerCrashedError
+
+log = logging.getLogger(__name__)
+
+_WORTH_WARMING = 30
+"""With this many messages waiting the model is sure to be needed, so it loads while the reading goes on."""
+_MOST_CRASHES = 6
+
+
+class Syncing:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def sync(self, progress: Progress = no_progress, *, here: Path | None = None, newest_first: bool = False) -> Report:
+        """`here` is a project to look in besides the known ones."""
+        started = now()
+        return self.finish(self.read(progress, here=here, newest_first=newest_first, warm=True), started, progress)
+
+    def read(
+        self,
+        progress: Progress = no_progress,
+        *,
+        tools: Collection[str] | None = None,
+        here: Path | None = None,
+        newest_first: bool = False,
+        warm: bool = False,
+    ) -> Report:
+        """Bring the journal up to date. Unless `warm`, the worker is not started."""
+        if self._context.paths.paused.exists():
+            return Report(notes=["habitus is paused, so no log was read. `habitus resume` ends the pause."])
+        intake = Intake(self._context, *([here] if here else []))
+        intake.report.notes += [f"The source plug-in {name} is broken: {why}" for name, why in broken_plugins().items()]
+        intake.read_spool()
+        sources = [source for source in enabled_sources(self._context) if tools is None or source.name in tools]
+        # The other tools' logs say where the projects are.
+        for in_projects in (False, True):
+            logs = intake.changed_logs(source for source in sources if source.in_projects == in_projects)
+            self._read_logs(intake, logs[::-1] if newest_first else logs, progress, warm=warm)
+        return intake.report
+
+    def import_logs(self, path: Path, progress: Progress = no_progress) -> Report:
+        started = now()
+        intake = Intake(self._context)
+        logs = [Log.at(source, file) for source, file in logs_under(path.expanduser().absolute())]
+        for found in logs:
+            intake.report.tools[found.source.name].files += 1
+        logs.sort(key=lambda found: (found.source.copies_other_tools, found.modified, found.path))
+        self._read_logs(intake, logs, progress, warm=True, requested=True)
+        return self.finish(intake.report, started, progress)
+
+    def reextract(self, progress: Progress = no_progress) -> Report:
+        started = now()
+        with self._store.db.writing():
+            self._store.backlog.refill()
+            self._store.claims.start_over()
+            self._store.db.set_meta("extractor", "")
+        return self.finish(Report(), started, progress)
+
+    def finish(self, report: Report, started: datetime, progress: Progress = no_progress) -> Report:
+        """Learn from what was read, write the packs, and count the memories that are new since `started`."""
+        try:
+            report.notes += self.learn(progress)
+        except (ModelUnavailableError, WorkerCrashedError) as error:
+            report.failure = f"{error} The journal is kept, and the next `habitus sync` extracts from it."
+        report.notes += self._context.publish()
+        if not report.failure:
+            self.keep_index()
+        for memory in self._store.memories.learned_since(started):
+            tally = report.tools[memory.evidence[-1].tool]
+            tally.memories += memory.status == "active"
+            tally.candidates += memory.status == "candidate"
+        return report
+
+    def has_work(self) -> bool:
+        store = self._store
+        other_model = store.db.meta("model") not in (None, self._context.settings.embedding.model)
+        unweighed = store.db.changes("verdicts") != (store.db.meta("verdicts weighed") or 0)
+        return bool(len(store.backlog) or store.claims.count_to_embed() or other_model or unweighed)
+
+    def learn(self, progress: Progress = no_progress) -> list[str]:
+        """Have the worker go through the backlog, and return what the person should know of it."""
+        if not self.has_work():
+            return []
+        total = left = len(self._store.backlog) + self._store.claims.count_to_embed()
+        aside = len(self._store.backlog.set_aside())
+        while True:
+            progress("learning", max(total - left, 0), total)
+            step = self._step()
+            if not (left := step["left"]):
+                break
+        notes = [step["note"]] if step["note"] else []
+        if (aside := len(self._store.backlog.set_aside()) - aside) > 0:
+            notes.append(f"{aside} message(s) made the extractor fail and were set aside; `habitus status` names them.")
+        return notes
+
+    def keep_index(self) -> None:
+        store, worker = self._store, self._context.worker
+        if not store.memories.counts():
+            return
+        behind = store.index_state() != store.db.meta("indexed")
+        if behind or worker.is_running() or not is_sealed(self._context.paths.index):
+            # Only search needs it, and that mends it too.
+            with suppress(WorkerCrashedError):
+                worker.call("upkeep")
+
+    def _step(self) -> dict[str, Any]:
+        crashes = 0
+        while True:
+            try:
+                return dict(
+                    self._context.worker.call("learn", trust_headless=self._context.settings.sources.trust_headless)
+                )
+            except WorkerCrashedError:
+                if (crashes := crashes + 1) == _MOST_CRASHES:
+                    raise
+                log.warning("the worker died, and is started again")
+                time.sleep(0.1 * 2**crashes)
+
+    def _read_logs(
+        self, intake: Intake, logs: list[Log], progress: Progress, *, warm: bool, requested: bool = False
+    ) -> None:
+        done, total = 0, sum(found.size for found in logs)
+
+        def on_batch() -> None:
+            nonlocal warm
+            progress("reading", done, total)
+            if warm and sum(tally.typed for tally in intake.report.tools.values()) >= _WORTH_WARMING:
+                warm = False
+                with suppress(WorkerCrashedError):
+                    self._context.worker.warm_up()
+
+        for found in logs:
+            intake.read(found, requested=requested, on_batch=on_batch)
+            done += found.size
+            progress("reading", done, total)

@@ -1,0 +1,173 @@
+"""Memories that are written down, not overheard: by the person, by a tool's model, or in a rule file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from habitus.clock import now
+from habitus.core.cleaning import plain_text, valid_text
+from habitus.core.context import Context
+from habitus.errors import HabitusError
+from habitus.extractors.describe import describe
+from habitus.model import MAX_MEMORY_CHARS, Event, Finding, Importance, Kind, Memory, Origin, Scope, Statement
+from habitus.projects import matches_any, project_root
+from habitus.redact import redact
+from habitus.store.identifiers import fingerprint, message_key, statement_of
+from habitus.text import terms
+
+OURSELVES = "habitus"
+_UNREVIEWED_SCORE = 0.5
+
+
+def memory_text(text: str) -> str:
+    words = redact(" ".join(plain_text(text).split()))[0]
+    if not terms(words):
+        raise HabitusError("A memory needs some words.")
+    if len(words) > MAX_MEMORY_CHARS:
+        raise HabitusError(
+            f"A memory has at most {MAX_MEMORY_CHARS} characters, not {len(words)}. Shorten or split it."
+        )
+    return words
+
+
+def written_statement(
+    context: Context,
+    text: str,
+    origin: Origin,
+    *,
+    project: str | None,
+    tool: str = OURSELVES,
+    session: str | None = None,
+    at: datetime | None = None,
+    kind: Kind | None = None,
+    **chosen: object,
+) -> Statement:
+    """`chosen` sets fields of the finding; what is None is worked out from the words."""
+    words = memory_text(text)
+    own_word = origin in ("remembered", "edited")
+    # Proposing or importing the same line again is not saying it again.
+    key = os.urandom(12).hex() if own_word else f"{origin} {session} {project} {fingerprint(words)}"
+    message = Event(
+        key=message_key(tool, key),
+        tool=tool,
+        session=session or origin,
+        at=at or now(),
+        role="human",
+        text=words,
+        project=project,
+    )
+    standing = (
+        {"strength": "active", "score": 1.0} if own_word else {"strength": "candidate", "score": _UNREVIEWED_SCORE}
+    )
+    fields = {"start": 0, "end": len(words), "text": words, "habit_forming": False} | standing
+    fields |= {name: value for name, value in chosen.items() if value is not None}
+    if project is None:
+        fields["scope"] = "user"
+    finding = Finding.model_validate(dict(describe(words, kind)) | fields)
+    return statement_of(finding, message, origin, context.store.device)
+
+
+class Writing:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def remember(
+        self,
+        text: str,
+        folder: str | os.PathLike[str] | None,
+        *,
+        kind: Kind | None = None,
+        scope: Scope | None = None,
+        importance: Importance | None = None,
+        tags: Sequence[str] | None = None,
+    ) -> Memory:
+        """Active at once. `folder` is where it was said."""
+        tags = [memory_text(tag).lower() for tag in tags] if tags else None
+        statement = written_statement(
+            self._context,
+            text,
+            "remembered",
+            project=self._root(folder),
+            kind=kind,
+            scope=scope,
+            importance=importance,
+            tags=tags,
+        )
+        return self._keep(statement)
+
+    def remember_said(self, message: Event, start: int, end: int) -> Memory:
+        """Make a memory of a stretch of a message in the journal, which is then its evidence."""
+        if message.role != "human":
+            raise HabitusError("Only your own words can be evidence. Add it as a new memory instead.")
+        words = memory_text(message.text[start:end])
+        finding = describe(words).model_copy(update={"start": start, "end": end, "score": 1.0})
+        statement = statement_of(finding, message, "remembered", self._store.device)
+        return self._keep(statement)
+
+    def propose(
+        self,
+        text: str,
+        tool: str,
+        folder: str | os.PathLike[str] | None,
+        *,
+        kind: Kind | None = None,
+        scope: Scope | None = None,
+    ) -> Memory:
+        """A model's suggestion. It is a candidate, unless the person has already said or judged the same."""
+        sources = self._context.settings.sources
+        excluded = folder and matches_any(os.path.abspath(folder), [*sources.exclude_projects, *sources.exclude_paths])
+        if self._context.paths.paused.exists() or excluded or tool in sources.exclude_tools:
+            raise HabitusError("The person has paused habitus, or excluded this tool or project, so nothing was kept.")
+        project = self._root(folder)
+        return self._keep(
+            written_statement(self._context, text, "proposed", project=project, tool=tool, kind=kind, scope=scope)
+        )
+
+    def import_rules(self, folder: str | os.PathLike[str]) -> tuple[list[Memory], int]:
+        """Offer the lines of the person's rule files. Returns the new candidates, and how many lines were unfit."""
+        from habitus.targets.rule_files import rule_lines
+
+        started, statements, unfit = now(), [], 0
+        self._root(folder)
+        places, sources = self._context.places(), self._context.settings.sources
+        projects = [project for project in places.projects if not matches_any(str(project), sources.exclude_projects)]
+        for line in rule_lines(places, projects):
+            if line.tool in sources.exclude_tools or matches_any(str(line.path), sources.exclude_paths):
+                continue
+            try:
+                statement = written_statement(
+                    self._context,
+                    line.text,
+                    "rule_file",
+                    project=line.project and str(line.project),
+                    tool=line.tool,
+                    session=valid_text(str(line.path)),
+                    at=datetime.fromtimestamp(os.stat(line.path).st_mtime, UTC),
+                    scope="project",
+                )
+                statements.append(statement)
+            except HabitusError:
+                unfit += 1
+        self._store.admit(statements)
+        self._context.publish()
+        return [m for m in self._store.memories.learned_since(started) if m.status == "candidate"], unfit
+
+    def _root(self, folder: str | os.PathLike[str] | None) -> str | None:
+        if folder is None:
+            return None
+        root = valid_text(project_root(os.path.abspath(os.path.expanduser(folder))))
+        self._context.note_projects([root])
+        return root
+
+    def _keep(self, statement: Statement) -> Memory:
+        with self._store.db.writing():
+            self._store.admit([statement])
+            self._store.settle()
+            memory = self._store.memories.holding(statement.key)
+        if memory is None:
+            raise HabitusError("That was forgotten or purged on request, so it was not kept.")
+        self._context.publish()
+        return memory

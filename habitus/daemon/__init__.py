@@ -1,0 +1,1 @@
+"""The login service: watching, scheduling, and installing it."""

@@ -1,0 +1,37 @@
+"""Leaving the machine as habitus found it."""
+
+from __future__ import annotations
+
+import shutil
+from contextlib import suppress
+
+from habitus.config import Settings
+from habitus.daemon.control import Control
+from habitus.errors import HabitusError
+from habitus.paths import Paths
+from habitus.places import Places
+from habitus.store.key import delete_key, load_key
+from habitus.targets.connections import Connections
+from habitus.worker.client import Worker
+
+
+def remove(paths: Paths, *, data: bool) -> None:
+    """It needs neither the store nor a valid config, since a person may be leaving because of either."""
+    Control(paths).uninstall()
+    Connections(paths, Settings(), Places.current()).disconnect_all()
+    if not data:
+        return
+    if paths.store.exists():
+        with suppress(HabitusError):
+            Worker(paths, Settings(), load_key(paths)).stop()
+    delete_key(paths)
+    # HABITUS_HOME may name a folder that holds other things, so only what is ours goes.
+    ours = [path for name, path in vars(paths).items() if name != "home"]
+    for path in [*ours, *paths.home.glob("store.db-*"), *paths.home.glob("set-aside-*")]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    for folder in (paths.config.parent, paths.home):
+        with suppress(OSError):
+            folder.rmdir()

@@ -1,0 +1,133 @@
+"""The store's key: in the system keyring, or in a private file where there is none."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from habitus.errors import HabitusError
+from habitus.files import write_atomic
+from habitus.paths import Paths
+from habitus.store.errors import KeyLostError, KeyringLockedError
+from habitus.store.locks import locked
+
+SERVICE = "habitus"
+_CURE = "Put it back with `habitus key restore FILE`, or start again from the logs with `habitus restore --empty`."
+
+
+@dataclass(frozen=True)
+class _KeyNote:
+    """Lies beside the store. The check tells a wrong key from a damaged store."""
+
+    account: str | None
+    check: str
+
+
+def load_key(paths: Paths) -> str:
+    """The key as 64 hex digits. One is made only while there is no store."""
+    if not paths.store.exists():
+        with locked(paths, "key"):
+            try:
+                return _existing_key(paths)
+            except KeyLostError:
+                if paths.store.exists():
+                    raise
+                return keep_key(paths, os.urandom(32).hex())
+    return _existing_key(paths)
+
+
+def key_location(paths: Paths) -> str:
+    note = _read_note(paths)
+    return "keyring" if note and note.account else "file"
+
+
+def keep_key(paths: Paths, key: str) -> str:
+    account: str | None = f"store-{_check(key)}"
+    if account and _keyring_keeps(account, key):
+        paths.key_file.unlink(missing_ok=True)
+    else:
+        account = None
+        write_atomic(paths.key_file, key + "\n")
+    write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(account, _check(key)))))
+    return key
+
+
+def delete_key(paths: Paths) -> None:
+    note = _read_note(paths)
+    if note and note.account:
+        import keyring.errors
+
+        with suppress(keyring.errors.PasswordDeleteError):
+            keyring.delete_password(SERVICE, note.account)
+    paths.key_file.unlink(missing_ok=True)
+    _note_path(paths).unlink(missing_ok=True)
+
+
+def read_key_file(path: Path) -> str:
+    data = path.read_bytes()
+    key = data.decode(json.detect_encoding(data), "replace").strip().lower()
+    if not re.fullmatch("[0-9a-f]{64}", key):
+        raise KeyLostError(f"{path} does not hold a habitus key, which is 64 hex digits. {_CURE}")
+    return key
+
+
+def _existing_key(paths: Paths) -> str:
+    note = _read_note(paths)
+    if note and note.account:
+        key, place = _ask_keyring(note.account), "the keyring"
+    else:
+        key, place = read_key_file(paths.key_file) if paths.key_file.exists() else None, str(paths.key_file)
+    if key is None:
+        raise KeyLostError(f"The key of {paths.store} is missing from {place}. {_CURE}")
+    if note and note.check != _check(key):
+        raise KeyLostError(f"The key in {place} is not that of {paths.store}. {_CURE}")
+    return key
+
+
+def _ask_keyring(account: str) -> str | None:
+    import keyring
+
+    try:
+        return keyring.get_password(SERVICE, account)
+    except Exception as error:  # Back ends raise their platform's own errors.
+        raise KeyringLockedError(
+            f"The store's key is in the keyring, which is locked or out of reach ({type(error).__name__}). "
+            "Unlock it, or run habitus inside your desktop session."
+        ) from error
+
+
+def _keyring_keeps(account: str, key: str) -> bool:
+    import keyring.errors
+
+    try:
+        keyring.set_password(SERVICE, account, key)
+        return keyring.get_password(SERVICE, account) == key
+    except keyring.errors.KeyringLocked as error:
+        raise KeyringLockedError("The keyring is locked, so the store's key cannot be saved. Unlock it.") from error
+    except (keyring.errors.NoKeyringError, keyring.errors.InitError):
+        return False
+    except Exception as error:
+        raise HabitusError(
+            f"The keyring refused the store's key ({type(error).__name__}). To keep the key in a file instead, "
+            "set PYTHON_KEYRING_BACKEND=keyring.backends.fail.Keyring."
+        ) from error
+
+
+def _check(key: str) -> str:
+    return hashlib.blake2b(key.encode(), digest_size=8, person=b"habitus-check").hexdigest()
+
+
+def _note_path(paths: Paths) -> Path:
+    return paths.home / "store.json"
+
+
+def _read_note(paths: Paths) -> _KeyNote | None:
+    try:
+        return _KeyNote(**json.loads(_note_path(paths).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return None

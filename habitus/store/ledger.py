@@ -1,0 +1,44 @@
+"""Verdicts, purges and pauses, outside the database, so that restoring a backup revives nothing. It holds no text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from habitus.model import Bar, Record, Verdict
+
+
+class _Line(Record):
+    verdict: Verdict | None = None
+    bar: Bar | None = None
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def size(self) -> int:
+        return self._path.stat().st_size if self._path.exists() else 0
+
+    def append(self, entries: Sequence[Verdict | Bar]) -> None:
+        lines = [_Line(verdict=entry) if isinstance(entry, Verdict) else _Line(bar=entry) for entry in entries]
+        data = "".join(line.model_dump_json(exclude_defaults=True) + "\n" for line in lines).encode()
+        with open(self._path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.seek(max(self.size() - 1, 0))
+            # A crash may have left half a line, which must not swallow the next.
+            separator = b"" if file.read(1) in (b"", b"\n") else b"\n"
+            file.write(separator + data)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def read(self, offset: int) -> list[Verdict | Bar]:
+        entries: list[Verdict | Bar] = []
+        with suppress(FileNotFoundError), self._path.open("rb") as file:
+            file.seek(offset)
+            for data in file:
+                with suppress(ValueError):
+                    line = _Line.model_validate_json(data)
+                    entries += [entry for entry in (line.verdict, line.bar) if entry]
+        return entries

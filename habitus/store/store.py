@@ -1,0 +1,153 @@
+"""One person's store: opening it, and the changes that must keep its promises."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from habitus.files import private_folder, write_atomic
+from habitus.model import Bar, Statement, Verdict
+from habitus.paths import Paths
+from habitus.store import forgetting
+from habitus.store.database import MIGRATIONS, Database
+from habitus.store.identifiers import fingerprint
+from habitus.store.journal import Selection
+from habitus.store.key import load_key
+from habitus.store.ledger import Ledger
+from habitus.store.locks import locked
+from habitus.store.settling import settle
+from habitus.store.tables import Tables
+
+
+class Store(Tables):
+    """After `admit`, `withdraw` or `record`, call `settle` to bring the memories up to date."""
+
+    def __init__(self, paths: Paths, key: str | None = None) -> None:
+        if private_folder(paths.home).stat().st_mode & 0o077:
+            paths.home.chmod(0o700)
+        self.paths = paths
+        self.key = key or load_key(paths)
+        self._ledger = Ledger(paths.ledger)
+        super().__init__(Database(paths.store, self.key), _device(paths))
+        try:
+            if self.db.version() < len(MIGRATIONS):
+                with locked(paths, "migrate"):
+                    self.db.migrate()
+            if self._ledger.size() != (self.db.meta("ledger bytes") or 0):
+                self.record([])
+                self.settle()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.db.close()
+
+    def settle(self) -> None:
+        settle(self)
+
+    def bars(self) -> list[Bar]:
+        return [Bar.model_validate_json(body) for body in self.db.column("SELECT body FROM bars")]
+
+    def admit(self, statements: Iterable[Statement], *, link: bool = True) -> list[Statement]:
+        """Store those that no forget or purge covers, and return the ones that are new or changed.
+
+        With `link` off, reconciling waits for the worker, which must do it anyway.
+        """
+        admitted = []
+        forgotten: dict[Verdict, list[Statement]] = defaultdict(list)
+        with self.db.writing():
+            purges = [bar for bar in self.bars() if bar.reason == "purge"]
+            for statement in statements:
+                subjects = [statement.message, fingerprint(statement.text), fingerprint(statement.quote)]
+                verdicts = self.verdicts.about(subjects)
+                if tombstone := next((v for v in verdicts if forgetting.covers(v, statement)), None):
+                    forgotten[tombstone].append(statement)
+                elif any(bar.covers(statement) for bar in purges):
+                    continue
+                elif self.statements.put(forgetting.spared(statement, verdicts), link=link):
+                    admitted.append(statement)
+            for tombstone, covered in forgotten.items():
+                forgetting.erase(self, tombstone, covered)
+        return admitted
+
+    def judged(self, statements: Collection[Statement]) -> list[Statement]:
+        """Those that the person has ruled on, which neither a new extractor nor an edited log may take away."""
+        verdicts = self.verdicts.about({statement.message for statement in statements})
+        keys = {key for verdict in verdicts for key in (*verdict.spares, *(span.key for span in verdict.targets))}
+        return [statement for statement in statements if statement.key in keys]
+
+    def revise(self, message: str, statements: Sequence[Statement]) -> None:
+        """Make these the message's statements, apart from the stretches that the person has ruled on."""
+        earlier = self.statements.in_messages([message])
+        judged = [*self.judged(earlier), *(s for s in earlier if s.origin != "said")] if earlier else []
+        fresh = [new for new in statements if not any(new.span.overlaps(old.span) for old in judged)]
+        # An unjudged statement in a judged one's sentence stays, whatever the extractor makes of it now.
+        stays = {old.key for old in earlier if any(old.span.overlaps(other.span) for other in judged)}
+        if stale := {old.key for old in earlier} - stays - {new.key for new in fresh}:
+            self.statements.remove(stale)
+        if fresh:
+            self.admit(fresh, link=False)
+
+    def index_state(self) -> str:
+        """Differs from the meta value `indexed` while the vector index is behind."""
+        return f"{self.db.changes('memories')} {self.db.changes('vectors')}"
+
+    def withdraw(self, messages: Collection[str]) -> None:
+        """Take back messages that their log no longer stands by."""
+        with self.db.writing():
+            statements = self.statements.in_messages(messages)
+            self.statements.remove({s.key for s in statements} - {s.key for s in self.judged(statements)})
+            self.journal.remove(messages)
+
+    def record(self, entries: Sequence[Verdict | Bar]) -> set[str]:
+        """Write the person's word to the ledger, then carry out all of it that this database has not seen.
+
+        Returns the phrases that were forgotten, for the caller to blank outside the store.
+        """
+        phrases: set[str] = set()
+        with self.db.writing():
+            if new := [entry for entry in entries if isinstance(entry, Bar) or not self.verdicts.get(entry.id)]:
+                self._ledger.append(new)
+            seen, size = self.db.meta("ledger bytes") or 0, self._ledger.size()
+            for entry in self._ledger.read(seen if seen <= size else 0):
+                if isinstance(entry, Bar):
+                    self._bar(entry)
+                elif self.verdicts.put(entry) and entry.ruling == "forget":
+                    phrases |= forgetting.erase(self, entry, forgetting.covered(self, entry))
+            self.db.set_meta("ledger bytes", size)
+        return phrases
+
+    def purgeable(self, bar: Bar) -> tuple[list[str], list[Statement]]:
+        """The messages and statements that a purge would remove."""
+        projects = None if bar.project is None else [bar.project]
+        messages = self.journal.keys(Selection(bar.tool, bar.session, projects, None, bar.since, bar.until))
+        return messages, [statement for statement in self.statements.all() if bar.covers(statement)]
+
+    def edits_of(self, statements: Collection[Statement]) -> list[Statement]:
+        """The person's rewordings of these statements, the undone ones too."""
+        keys = {statement.key for statement in statements}
+        verdicts = self.verdicts.about({statement.message for statement in statements})
+        edits = [v.value for v in verdicts if v.ruling == "edit" and v.value and any(t.key in keys for t in v.targets)]
+        return self.statements.with_keys(edits)
+
+    def _bar(self, bar: Bar) -> None:
+        self.db.run("INSERT OR REPLACE INTO bars VALUES (?, ?)", bar.id, bar.model_dump_json(exclude_defaults=True))
+        if bar.reason == "purge":
+            messages, statements = self.purgeable(bar)
+            edits = self.edits_of(statements)
+            self.statements.remove([statement.key for statement in statements])
+            self.journal.remove(messages)
+            self.settle()
+            self.statements.remove([edit.key for edit in edits if not self.memories.holding(edit.key)])
+
+
+def _device(paths: Paths) -> str:
+    """Kept outside the database, so that a backup restored on another machine does not bring it along."""
+    file = paths.state / "device"
+    if not file.exists():
+        with locked(paths, "key"):
+            if not file.exists():
+                write_atomic(file, os.urandom(8).hex())
+    return file.read_text(encoding="ascii").strip()

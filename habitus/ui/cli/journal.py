@@ -1,0 +1,90 @@
+"""`journal`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
+from habitus.model import Event, Role
+from habitus.store.journal import SPOKEN, Selection
+from habitus.text import one_line
+from habitus.ui.cli.output import local_time, say, show, show_json
+
+ToolOption = Annotated[str | None, typer.Option("--tool", metavar="TOOL", help="Only this tool.")]
+ProjectOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Only this project.")]
+SessionOption = Annotated[
+    str | None, typer.Option("--session", "--conversation", metavar="ID", help="Only this conversation.")
+]
+SinceOption = Annotated[str | None, typer.Option(metavar="DATE", help="From this day or time on, such as 2026-03-01.")]
+BeforeOption = Annotated[str | None, typer.Option(metavar="DATE", help="Before this day or time.")]
+
+_LINE_CHARS = 200
+
+
+def journal(
+    tool: ToolOption = None,
+    project: ProjectOption = None,
+    session: SessionOption = None,
+    role: Annotated[
+        Role | None, typer.Option(help="Only this role. Without --json, the default is what was said.")
+    ] = None,
+    since: SinceOption = None,
+    before: BeforeOption = None,
+    query: Annotated[
+        str | None, typer.Option("--search", metavar="WORDS", help="The best matches, best first.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the last so many.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+) -> None:
+    """Print the redacted record of your conversations."""
+    with Habitus() as habitus:
+        selection = Selection(
+            tool=tool,
+            session=session and full_session(habitus, session),
+            projects=habitus.roots_of(habitus.project_of(project)) if project else None,
+            roles=[role] if role else None if as_json else SPOKEN,
+            since=parse_time(since),
+            until=parse_time(before),
+        )
+        book = habitus.store.journal
+        events = book.events(selection, last=limit) if query is None else book.search(query, selection, limit or 20)
+        if as_json:
+            for event in events:
+                fields = {name: getattr(event, name) for name in ("tool", "session", "project", "at", "role", "text")}
+                show_json(fields | event.model_dump(exclude={"key", *fields}, exclude_defaults=True), indent=None)
+        else:
+            _show_lines(events)
+
+
+def full_session(habitus: Habitus, prefix: str) -> str:
+    sessions = {found.session for found in habitus.store.journal.conversations(session=prefix)}
+    if len(sessions) != 1 and prefix not in sessions:
+        raise HabitusError(
+            f"{len(sessions)} conversations have an id that starts {prefix!r}. `habitus journal` shows ids."
+        )
+    return prefix if prefix in sessions else sessions.pop()
+
+
+def parse_time(text: str | None) -> datetime | None:
+    """In local time, unless it names a zone."""
+    try:
+        return None if text is None else datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise HabitusError(f"{text!r} is not a date. Write it as 2026-03-01, or 2026-03-01T09:30.") from None
+
+
+def _show_lines(events: Iterable[Event]) -> None:
+    conversation = None
+    for event in events:
+        if conversation != (conversation := (event.tool, event.session)):
+            show(one_line(f"# {event.tool} {event.session} {event.project or ''}"))
+        text = one_line(event.text[: _LINE_CHARS * 2])
+        show(f"{local_time(event.at)}  {event.role:<9}  {text[:_LINE_CHARS]}{'…' * (len(text) > _LINE_CHARS)}")
+    if conversation is None:
+        say("Nothing in the journal fits. `habitus sync` reads your tools' logs.")

@@ -1,0 +1,95 @@
+"""Data goes to stdout and messages to stderr. A person's text is printed as text, never as markup or escapes."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from habitus.errors import HabitusError
+from habitus.text import one_line, visible
+
+if TYPE_CHECKING:
+    from habitus.model import Memory
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+_UNESCAPED_CONTROL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def say(message: str) -> None:
+    print(visible(message), file=sys.stderr)
+
+
+def show(text: str) -> None:
+    print(visible(text))
+
+
+def show_json(value: object, *, indent: int | None = 2) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=_jsonable)
+    print(_UNESCAPED_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False) -> None:
+    """Only the last column wraps, and only on a terminal, so that a row is one line in a pipe."""
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(stderr=stderr, highlight=False)
+    cells = [[one_line(str(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(cell_len, column)) + 2 for column in list(zip(*cells, strict=True))[:-1]]
+    room = console.width - sum(widths)
+    for number, (*left, last) in enumerate(cells):
+        start = "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(left, widths, strict=True))
+        lines = [line.plain for line in Text(last).wrap(console, room)] if console.is_terminal and room > 20 else [last]
+        text = (start + ("\n" + " " * sum(widths)).join(lines)).rstrip()
+        if number == 0:
+            console.print(Text(text, style="bold"), soft_wrap=True)
+        else:
+            print(text, file=console.file)
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only if the person agrees."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise HabitusError("Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.")
+    typer.confirm(question, abort=True, err=True)
+
+
+def existing_folder(folder: Path | None) -> Path:
+    """By default the current one."""
+    chosen = (folder or Path.cwd()).expanduser()
+    if not chosen.is_dir():
+        raise HabitusError(f"{chosen} is not a folder. Give the folder of a project.")
+    return chosen
+
+
+def local_time(at: datetime | None) -> str:
+    return "never" if at is None else at.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def place_of(memory: Memory) -> str:
+    if memory.scope == "user":
+        return "everywhere"
+    return re.split(r"[/\\]", memory.project)[-1] if memory.project else "unknown project"
+
+
+def _jsonable(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat().replace("+00:00", "Z")
+    dump = getattr(value, "model_dump", None)
+    return dump(mode="json") if dump else str(value)

@@ -1,0 +1,69 @@
+"""`pause`, `resume` and `purge`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from habitus.core import privacy
+from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
+from habitus.sources.registry import all_sources
+from habitus.text import one_line
+from habitus.ui.cli.journal import (
+    BeforeOption,
+    ProjectOption,
+    SessionOption,
+    SinceOption,
+    ToolOption,
+    full_session,
+    parse_time,
+)
+from habitus.ui.cli.output import YesFlag, confirm, counted, say, show
+
+
+def pause() -> None:
+    """Stop listening. What you say until `habitus resume` is never read, not even later."""
+    with Habitus() as habitus:
+        say("Paused. `habitus resume` ends the pause." if privacy.pause(habitus) else "It is paused already.")
+
+
+def resume() -> None:
+    """End a pause."""
+    with Habitus() as habitus:
+        say("Resumed." if privacy.resume(habitus) else "It was not paused.")
+
+
+def purge(
+    tool: ToolOption = None,
+    project: ProjectOption = None,
+    session: SessionOption = None,
+    since: SinceOption = None,
+    before: BeforeOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    yes: YesFlag = False,
+) -> None:
+    """Remove a part of the journal, and the memories that rest on it alone. It is not read again."""
+    if not (tool or project or session or since or before):
+        raise HabitusError("Say what to purge: --tool, --project, --conversation, --since or --before.")
+    with Habitus() as habitus:
+        tools = sorted({*all_sources(), *habitus.store.journal.typed_by_tool(), "habitus"})
+        if tool and tool not in tools:
+            raise HabitusError(f"There is no tool {tool!r}. Known: {', '.join(tools)}.")
+        plan = privacy.plan_purge(
+            habitus,
+            tool=tool,
+            project=habitus.project_of(project) if project else None,
+            session=session and full_session(habitus, session),
+            since=parse_time(since),
+            until=parse_time(before),
+        )
+        amount = f"{counted(plan.events, 'event')} and {counted(len(plan.memories), 'memory', 'memories')}"
+        show(f"This would remove {amount}.")
+        for memory in plan.memories:
+            show(f"  {memory.id} {one_line(memory.text)}")
+        if not dry_run:
+            confirm("Purge them? It cannot be undone.", yes)
+            privacy.purge(habitus, plan)
+            say(f"Purged {amount}.")

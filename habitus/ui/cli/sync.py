@@ -1,0 +1,56 @@
+"""`sync`, `import` and `reextract`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
+from habitus.projects import workspace_root
+from habitus.ui.cli.output import counted, existing_folder, say
+from habitus.ui.cli.progress import progress_bar, summarise
+
+
+def sync() -> None:
+    """Read what is new in every tool's logs, and rewrite the packs."""
+    with Habitus() as habitus, progress_bar() as progress:
+        report = habitus.syncing.sync(progress, here=workspace_root(Path.cwd()))
+    summarise(report)
+
+
+def import_(
+    path: Annotated[Path | None, typer.Argument(help="A log, a folder of logs, or an export.")] = None,
+    rules: Annotated[
+        bool,
+        typer.Option("--rules", help="Offer the lines of your rule files (CLAUDE.md, AGENTS.md, ...) as candidates."),
+    ] = False,
+) -> None:
+    """Read one file or folder, whichever tool wrote it."""
+    if rules:
+        with Habitus() as habitus:
+            candidates, unfit = habitus.writing.import_rules(existing_folder(path))
+        say(f"{counted(len(candidates), 'line')} of your rule files now wait in `habitus review`.")
+        if unfit:
+            say(f"Left out {counted(unfit, 'line')} too long for a memory.")
+        return
+    if path is None:
+        raise HabitusError("Give a file or folder to import, or --rules for your rule files.")
+    with Habitus() as habitus, progress_bar() as progress:
+        report = habitus.syncing.import_logs(path, progress)
+    summarise(report)
+    if not any(tally.seen for tally in report.tools.values()):
+        say(f"{path} holds no typed message.")
+
+
+def reextract() -> None:
+    """Apply the present extractor to the whole journal. Your verdicts are kept."""
+    with Habitus() as habitus, progress_bar() as progress:
+        report = habitus.syncing.reextract(progress)
+        counts = habitus.store.memories.counts()
+    summarise(report)
+    say(
+        f"{counted(counts.get('active', 0), 'active memory', 'active memories')}, {counts.get('candidate', 0)} to review."
+    )

@@ -1,0 +1,43 @@
+"""The worker process. Its parent writes the store's folder, key and settings to its stdin."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from habitus.config import Settings
+from habitus.logfile import log_to
+from habitus.paths import Paths
+from habitus.store.locks import try_lock
+from habitus.store.store import Store
+from habitus.worker.protocol import LOCK
+from habitus.worker.server import Server
+
+
+def main() -> None:
+    start = json.load(sys.stdin.buffer)
+    paths = Paths(Path(start["home"]))
+    os.umask(0o077)
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    lock = try_lock(paths, LOCK, wait=0.3)
+    if lock is None:
+        return
+    log_to(paths.logs / "worker.log")
+    try:
+        Server(Store(paths, start["key"]), Settings.model_validate(start["settings"])).run()
+    except Exception:
+        logging.getLogger("habitus.worker").exception("the worker could not run")
+        raise
+    # Tearing torch down takes a second, during which the next worker would wait for the lock.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""Taking typed messages from the backlog to statements."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import PureWindowsPath
+
+from habitus.errors import HabitusError
+from habitus.extractors.encoder import Encoder
+from habitus.extractors.extract import Extractor, Message
+from habitus.model import Event, Finding
+from habitus.store.identifiers import statement_of
+from habitus.store.store import Store
+from habitus.worker.feedback import current_feedback
+
+log = logging.getLogger(__name__)
+
+_BATCH = 400
+_BEFORE_CHARS = 2000
+_PREVIOUS_MESSAGES = 3
+
+
+class Learner:
+    def __init__(self, store: Store, encoder: Callable[[], Encoder], model: str) -> None:
+        self._store = store
+        self._encoder = encoder
+        self._trying: list[str] = []
+        self.extractor = Extractor(self._load_encoder, model)
+
+    def read_batch(self, trust_headless: bool) -> None:
+        journal = self._store.journal
+        events = [event for key in self._store.backlog.next(_BATCH) if (event := journal.get(key))]
+        if not events:
+            return
+        messages = [self._message(event, trust_headless) for event in events]
+        feedback = current_feedback(self._store)
+        self._attempt([event.key for event in events])
+        try:
+            findings = self.extractor.extract(messages, feedback)
+            self._keep(events, messages, findings)
+        except HabitusError:
+            self.excuse()
+            raise
+        except Exception:
+            log.exception("extraction failed on a batch of %d", len(events))
+        self._trying = []
+
+    def excuse(self) -> list[str]:
+        """Whatever stops the worker now is not the fault of the messages in hand."""
+        keys, self._trying = self._trying, []
+        if keys:
+            self._store.backlog.count_attempt(keys, -1)
+        return keys
+
+    def _attempt(self, keys: list[str]) -> None:
+        """Counted beforehand, since a message that kills the process leaves no other trace."""
+        if keys:
+            self._store.backlog.count_attempt(keys)
+        self._trying = keys
+
+    def _load_encoder(self) -> Encoder:
+        keys = self.excuse()
+        encoder = self._encoder()
+        self._attempt(keys)
+        return encoder
+
+    def _message(self, event: Event, trust_headless: bool) -> Message:
+        journal = self._store.journal
+        previous = journal.before(event, "human", _PREVIOUS_MESSAGES)
+        replies = [reply for reply in journal.before(event, "assistant") if not previous or reply.at >= previous[-1].at]
+        return Message(
+            text=event.text,
+            before=replies[0].text[-_BEFORE_CHARS:] if replies else "",
+            headless=event.headless and not trust_headless,
+            project_name=PureWindowsPath(event.project).name if event.project else None,
+            topic=journal.opening(event),
+            previous=tuple(earlier.text for earlier in previous),
+        )
+
+    def _keep(self, events: Sequence[Event], messages: Sequence[Message], findings: Sequence[list[Finding]]) -> None:
+        store = self._store
+        with store.db.writing():
+            for event, message, found in zip(events, messages, findings, strict=True):
+                current = store.journal.get(event.key)
+                if current is None or current.text != event.text:
+                    # It was purged, or a part of it forgotten, meanwhile.
+                    store.backlog.count_attempt([event.key], -1)
+                    continue
+                if message.headless:
+                    found = [finding.model_copy(update={"habit_forming": False}) for finding in found]
+                store.revise(event.key, [statement_of(finding, event, "said", store.device) for finding in found])
+                store.backlog.finish(event.key)

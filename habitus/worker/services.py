@@ -1,0 +1,136 @@
+"""What the worker can be asked to do. Arguments and results are JSON."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from habitus.config import Settings
+from habitus.errors import HabitusError
+from habitus.extractors.encoder import Encoder
+from habitus.extractors.extract import VERSION, Message
+from habitus.store.index import VectorIndex
+from habitus.store.memories import SHOWN
+from habitus.store.store import Store
+from habitus.worker.feedback import current_feedback, reconsider_candidates
+from habitus.worker.learning import Learner
+from habitus.worker.linking import link_new_claims
+from habitus.worker.vectors import matrix
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Services:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._model = settings.embedding.model
+        self._encoder: Encoder | None = None
+        self._index = VectorIndex(store.paths.index)
+        self._learner = Learner(store, self.encoder, self._model)
+        self.methods: dict[str, Callable[..., Any]] = {
+            method.__name__: method for method in (self.load, self.learn, self.upkeep, self.similar, self.explain)
+        }
+
+    @property
+    def is_warm(self) -> bool:
+        return self._encoder is not None
+
+    def encoder(self) -> Encoder:
+        if self._encoder is None:
+            self._encoder = Encoder(self._model)
+        return self._encoder
+
+    def load(self) -> None:
+        self.encoder()
+
+    def learn(self, trust_headless: bool) -> dict[str, Any]:
+        """One step of the backlog."""
+        store = self._store
+        self._follow_model()
+        reconsider_candidates(store)
+        try:
+            self._learner.read_batch(trust_headless)
+            link_new_claims(store, self.encoder)
+        finally:
+            store.settle()
+        if not store.db.meta("extractor"):
+            store.db.set_meta("extractor", VERSION)
+        return {"left": len(store.backlog) + store.claims.count_to_embed(), "note": self._learner.extractor.limitation}
+
+    def upkeep(self) -> None:
+        """Bring the index up to date with the store. It needs no model."""
+        self._with_index(lambda: None)
+
+    def similar(self, query: str, count: int) -> dict[str, float]:
+        """The cosine of each of the memories nearest in meaning, by id."""
+        self._follow_model()
+        while self._store.claims.count_to_embed():
+            link_new_claims(self._store, self.encoder)
+        self._store.settle()
+        vector = self.encoder().embed([query])[0]
+        cosines = self._with_index(lambda: self._index.nearest("claims", vector, count))
+        pairs = sorted(self._store.memories.by_claim(cosines), key=lambda pair: cosines[pair[0]])
+        return {memory: cosines[claim] for claim, memory in pairs}
+
+    def explain(self, text: str, before: str) -> dict[str, Any]:
+        extractor = self._learner.extractor
+        parts = extractor.explain(Message(text, before=before), current_feedback(self._store))
+        return {
+            "note": extractor.limitation,
+            "parts": [
+                {
+                    "text": p.text,
+                    "score": p.score,
+                    "reasons": p.reasons,
+                    "finding": p.finding and p.finding.model_dump(),
+                }
+                for p in parts
+            ],
+        }
+
+    def close(self) -> None:
+        self._index.close()
+        self._store.close()
+
+    def abandon(self) -> None:
+        self._learner.excuse()
+
+    def _follow_model(self) -> None:
+        """Vectors of different models cannot be compared."""
+        known = self._store.db.meta("model")
+        if known == self._model:
+            return
+        if known:
+            # A misspelt model must fail before the old vectors are given up.
+            self.encoder()
+            self._index.reset()
+        with self._store.db.writing():
+            self._store.claims.start_over()
+            self._store.db.set_meta("model", self._model)
+
+    def _with_index(self, use: Callable[[], T]) -> T:
+        try:
+            self._refresh_index()
+            return use()
+        except HabitusError:
+            raise
+        except Exception:
+            log.exception("the index is damaged, and is rebuilt")
+            self._index.reset()
+            self._refresh_index()
+            return use()
+
+    def _refresh_index(self) -> None:
+        store = self._store
+        state = store.index_state()
+        if self._index.is_whole() and state == store.db.meta("indexed"):
+            return
+
+        def vectors(keys: list[str]) -> dict[str, Any]:
+            claims = store.claims.embedded(keys)
+            return dict(zip((claim.key for claim in claims), matrix(claim.vector for claim in claims), strict=True))
+
+        self._index.update("claims", store.claims.shown(SHOWN), vectors)
+        store.db.set_meta("indexed", state)
