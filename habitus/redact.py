@@ -24,6 +24,9 @@ _KEY_EDGE = r"-----(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 # Lines of base64, however they are joined, numbered or quoted. It reads the same backwards.
 _KEY_BODY = r"(?:[\s\S]{0,100}?[A-Za-z0-9+/=]{32,}+)++(?:(?:\s|\\n){1,4}[A-Za-z0-9+/=]++(?! ))?"
 
+# Short words joined as in code, which is what most long runs are.
+_NAME_IN_CODE = r"(?:(?:(?:[A-Z][a-z]{2,12}+)++|[a-z]{1,15}+|[A-Z]{0,15}+)(?:[_.:/=-]++|$))++"
+
 _compiled = cache(re.compile)
 
 
@@ -139,10 +142,12 @@ def _tokens(text: str) -> Iterator[_Secret]:
     if position < 0:
         return
     wide = one_byte_each.translate(_WIDE) + b" "
+    is_name, any_token = _compiled(_NAME_IN_CODE).fullmatch, _any_token().finditer
     while position >= 0:
-        end = wide.find(b" ", position)
-        for match in _any_token().finditer(text, wide.rfind(b" ", 0, position) + 1, end):
-            yield match.start(), match.end(), list(TOKEN_PATTERNS)[(match.lastindex or 1) - 1]
+        start, end = wide.rfind(b" ", 0, position) + 1, wide.find(b" ", position)
+        if not is_name(text, start, end):
+            for match in any_token(text, start, end):
+                yield match.start(), match.end(), list(TOKEN_PATTERNS)[(match.lastindex or 1) - 1]
         position = narrow.find(_SHORTEST_TOKEN, end)
 
 

@@ -58,9 +58,9 @@ _PLACEHOLDER = (
     r"|(?:~|\.\.?)/|/[a-z]++/|https?://|" + _ORDINARY + "$"
 )
 _REFERENCE = (
-    r"[&*]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*+)|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?"
+    r"[&*]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+[(\[<][^!@#$%^]*+|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?"
 )
-_NAME = r"[&*!_]{0,2}(?:[A-Za-z]++(?:_[A-Za-z0-9]++)*+|\w{0,40}(?i:pass|pwd|token|secret|key)[A-Za-z_]*+\d?)[?!]?"
+_NAME = r"[&*!_]{0,2}(?:[A-Za-z]++(?:_(?:[A-Za-z]++\d{0,3}+|\d\d?+))*+|\w{0,40}(?i:pass|pwd|token|secret|key)[A-Za-z_]*+\d?)[?!]?"
 
 
 def _is_placeholder(value: str) -> bool:
@@ -104,14 +104,15 @@ def _assigned(text: str, match: re.Match[str]) -> _Span:
     before = text[max(0, match.start() - 40) : match.start()]
     word, sign = match["word"], match["sign"]
     is_password = word.startswith(("pass", "pwd"))
-    if word in ("pass", "pwd") and not before.endswith(("_", "-")) and not _is_random(value + "0"):
+    is_test_report = text.startswith("PASS:", match.start())
+    if word in ("pass", "pwd") and not before.endswith(("_", "-")) and (is_test_report or not _is_random(value + "0")):
         return None
     if word == "key" and not re.search(_KEY_QUALIFIER, before[-16:].lower()):
         is_variable = before.endswith("_") and text[match.start()] == "K" and "PUBLI" not in before[-16:]
         return _random(text, match) if is_variable and len(value) >= 16 else None
     in_shell = sign == "=" and (text[match.start() : match.end("word")].isupper() or re.search(r"--[\w-]*+$", before))
     if _is_random(value):
-        secret = quoted or not re.fullmatch(_NAME, value) or value.isalpha()
+        secret = quoted or bool(in_shell) or not re.fullmatch(_NAME, value) or value.isalpha()
     elif quoted:
         label = re.search(r"(?i)pass ?word|token|secret|key", value) and not re.search(r"\d", value)
         wordy = " " in value and not is_password
@@ -254,7 +255,7 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
     "mysql": _after_command("mysql", "-p"),
     " login ": _after_command(" login(?= )", "-p "),
     "redis-cli": _after_command("redis-cli", "-a "),
-    "identified by": (ContextPattern("password", rf"identified by (?P<value>{_QUOTED})", _given),),
+    "identified by": (ContextPattern("password", r"identified by (?P<value>'[^'\n]{1,200}+(?='))", _given),),
     "t kh": (
         ContextPattern(
             "password",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from habitus.sources.exports import Export, live_branch
-from habitus.sources.streams import has_fields
+from habitus.sources.streams import document_has_fields
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, dig, digest, mapping, moment, sequence, string
 
@@ -14,7 +14,7 @@ class ChatGpt(Export):
     limitation = "ChatGPT keeps no log on this machine: export your data and give the zip to `habitus import`."
 
     def is_export(self, head: bytes) -> bool:
-        return has_fields(head, b"", "mapping", "(?:create_time|current_node)") and head.lstrip()[:1] in b"[{"
+        return document_has_fields(head, b"", "mapping", "(?:create_time|current_node)") and head.lstrip()[:1] in b"[{"
 
     def read_conversation(self, out: Transcript, conversation: Json) -> None:
         if conversation.get("is_do_not_remember") is True:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from habitus.sources.exports import Export, live_branch
-from habitus.sources.streams import has_fields
+from habitus.sources.streams import document_has_fields
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, digest, moment, objects, string, text_of
 
@@ -14,7 +14,9 @@ class ClaudeAi(Export):
     limitation = "Claude.ai keeps no log on this machine: export your data and give the zip to `habitus import`."
 
     def is_export(self, head: bytes) -> bool:
-        listed = has_fields(head, b"", "chat_messages") or has_fields(head, b"", "uuid", "messages", "sender")
+        listed = document_has_fields(head, b"", "chat_messages") or document_has_fields(
+            head, b"", "uuid", "messages", "sender"
+        )
         return listed and head.lstrip()[:1] in b"[{"
 
     def read_conversation(self, out: Transcript, conversation: Json) -> None:

@@ -11,7 +11,7 @@ from habitus.model import Permission
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.editors import EDITOR_VARIABLES, VS_CODE
-from habitus.sources.streams import files_under, has_fields, modified, neighbour_json, read_document
+from habitus.sources.streams import document_has_fields, files_under, modified, neighbour_json, read_document
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import (
     Json,
@@ -49,10 +49,10 @@ class _Extension(Source):
         return files_under(root, "*/ui_messages.json", "tasks/*/ui_messages.json", "*/*.messages.json")
 
     def recognises(self, path: Path, head: bytes) -> bool:
-        return has_fields(head, b"[", "ts", "type", "(?:say|ask)")
+        return document_has_fields(head, b"[", "ts", "type", "(?:say|ask)")
 
     def is_usual_place(self, path: Path) -> bool:
-        return self.extension in path.parts or path.with_name("history_item.json").exists() == (self.name == "roo")
+        return self.extension in path.parts
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         out, document = Transcript(self.name, modified(path)), read_document(path)
@@ -77,7 +77,7 @@ class Cline(_Extension):
         return [*super().roots(places), data / "tasks", places.folder("CLINE_SESSION_DATA_DIR", data / "sessions")]
 
     def recognises(self, path: Path, head: bytes) -> bool:
-        return super().recognises(path, head) or has_fields(head, b"{", "agent", "sessionId", "messages")
+        return super().recognises(path, head) or document_has_fields(head, b"{", "agent", "sessionId", "messages")
 
 
 class Roo(_Extension):
@@ -85,6 +85,9 @@ class Roo(_Extension):
     title = "Roo Code"
     extension = "rooveterinaryinc.roo-cline"
     asks_only_the_person = False
+
+    def is_usual_place(self, path: Path) -> bool:
+        return super().is_usual_place(path) or path.with_name("history_item.json").exists()
 
 
 class _Task:

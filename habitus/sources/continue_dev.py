@@ -7,7 +7,7 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
-from habitus.sources.streams import files_under, has_fields, modified, neighbour_json, read_document
+from habitus.sources.streams import document_has_fields, files_under, modified, neighbour_json, read_document
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, dig, digest, local_path, mapping, objects, sequence, string, text_of
 
@@ -26,7 +26,7 @@ class Continue(Source):
         return [path for path in files_under(root, "*.json") if path.name != _INDEX]
 
     def recognises(self, path: Path, head: bytes) -> bool:
-        return has_fields(head, b"{", "history", "(?:workspaceDirectory|contextItems)")
+        return document_has_fields(head, b"{", "history", "(?:workspaceDirectory|contextItems)")
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         out, document = Transcript(self.name, modified(path)), mapping(read_document(path))

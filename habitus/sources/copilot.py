@@ -13,7 +13,7 @@ from habitus.sources.base import Batch, Cursor
 from habitus.sources.databases import DatabaseSource, has_key, is_database, open_database, stored, tables
 from habitus.sources.editors import EDITOR_VARIABLES, VS_CODE, workspace_project
 from habitus.sources.lines import all_records
-from habitus.sources.streams import files_under, has_fields, modified, read_document, read_head
+from habitus.sources.streams import document_has_fields, files_under, modified, read_document, read_head
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, dig, digest, integer, local_path, mapping, objects, sequence, string
 
@@ -39,14 +39,14 @@ class Copilot(DatabaseSource):
         if root.name.lower().endswith("chatsessions"):
             found = files_under(root, "*.json", "*.jsonl")
         else:
-            found = files_under(root, "*/state.vscdb", "**/chatSessions/*.json", "**/chatSessions/*.jsonl")
+            found = files_under(root, "*/state.vscdb", "*/chatSessions/*.json", "*/chatSessions/*.jsonl")
         logs = {path for path in found if path.suffix == ".jsonl"}
         return [path for path in found if path in logs or path.with_suffix(".jsonl") not in logs]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         if is_database(head):
             return has_key(path, _OLDEST)
-        is_state = has_fields(head, b"{", "requests", "(?:creationDate|responderUsername|requestId)")
+        is_state = document_has_fields(head, b"{", "requests", "(?:creationDate|responderUsername|requestId)")
         return is_state or _OPERATIONS.match(head) is not None
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:

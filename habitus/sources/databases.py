@@ -34,7 +34,7 @@ def open_database(path: Path) -> Iterator[Query]:
             connection.text_factory = lambda data: data.decode(errors="replace")
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_DOCUMENT_BYTES)
             yield lambda statement, *values: connection.execute(statement, values).fetchall()
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         raise UnreadableLogError(f"the database cannot be read ({error})") from error
 
 

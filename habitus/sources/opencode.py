@@ -11,7 +11,7 @@ from habitus.places import Places
 from habitus.sources.base import Batch, Cursor
 from habitus.sources.databases import DatabaseSource, Query, is_database, open_database, tables
 from habitus.sources.opencode_commands import Commands
-from habitus.sources.streams import files_under, has_fields, modified, neighbour_json, read_document, read_head
+from habitus.sources.streams import document_has_fields, files_under, modified, neighbour_json, read_document, read_head
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, dig, digest, embedded, integer, mapping, objects, string, text_of, total
 
@@ -39,7 +39,11 @@ class OpenCode(DatabaseSource):
 
     def recognises(self, path: Path, head: bytes) -> bool:
         if not is_database(head):
-            return len(head) < 1 << 16 and b'"ses_' in head[:40] and has_fields(head, b"{", "id", "directory", "time")
+            return (
+                len(head) < 1 << 16
+                and b'"ses_' in head[:40]
+                and document_has_fields(head, b"{", "id", "directory", "time")
+            )
         with open_database(path) as query:
             return tables(query) >= {"session", "message", "part"} or "session_v2" in tables(query)
 

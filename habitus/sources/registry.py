@@ -86,10 +86,14 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _unrecognised(path: Path) -> str:
+    from zipfile import is_zipfile
+
     if path.is_file() and not path.stat().st_size:
         return f"{path} is empty. Give a log that holds a conversation."
     cure = "Another program's conversations can be given as a JSON Lines feed"
-    if path.suffix == ".pb" or path.parts[-2:] == ("ai-agent", "database.db"):
+    if path.is_file() and path.suffix == ".zip" and not is_zipfile(path):
+        cure = "The zip is damaged or cut short; download it again"
+    elif path.suffix == ".pb" or path.parts[-2:] == ("ai-agent", "database.db"):
         cure = "Windsurf and Trae encrypt their histories; `habitus connect` captures new conversations"
     elif path.suffix in (".zip", ".gz", ".tgz", ".tar"):
         cure = "Unpack an archive first, unless it is a ChatGPT or Claude.ai export"

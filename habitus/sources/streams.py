@@ -98,6 +98,12 @@ def has_fields(head: bytes, opening: bytes, *names: str) -> bool:
     return head.lstrip().startswith(opening) and all(re.search(rf'"{name}"\s*:'.encode(), head) for name in names)
 
 
+def document_has_fields(head: bytes, opening: bytes, *names: str) -> bool:
+    """Like `has_fields`, but never true of JSON Lines, whose many records can hold almost any field."""
+    first, _, rest = head.lstrip().partition(b"\n")
+    return has_fields(head, opening, *names) and not (rest.strip() and any(head_records(first)))
+
+
 def read_whole(path: Path) -> bytes:
     with open_log(path) as stream:
         chunks = []

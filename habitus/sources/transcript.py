@@ -17,6 +17,11 @@ BATCH_EVENTS = 2000
 BATCH_CHARACTERS = 8 << 20
 
 
+def _can_be_withdrawn(event: Event) -> bool:
+    """A prompt goes with the rules loaded for it, and a question with its answer. What a tool did stays done."""
+    return event.role == "human" or event.injection == "rules" or event.permission == "pending"
+
+
 class Transcript:
     """Holds what the next events share (session, project, time), and the events until they leave in a batch."""
 
@@ -139,7 +144,7 @@ class Transcript:
 
     def withdraw_missing(self, before: Any, start: int = 0) -> list[str]:
         """Withdraw the prompts and questions of `before` that the log no longer holds, and return those it does."""
-        now = [event.key for event in self.events[start:] if event.role == "human" or event.permission == "pending"]
+        now = [event.key for event in self.events[start:] if _can_be_withdrawn(event)]
         self.withdrawn += sorted(set(sequence(before)).difference(now))
         return now
 
