@@ -60,7 +60,10 @@ _PLACEHOLDER = (
 _REFERENCE = (
     r"[&*]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+[(\[<][^!@#$%^]*+|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w*+)++!?"
 )
-_NAME = r"[&*!_]{0,2}(?:[A-Za-z]++(?:_(?:[A-Za-z]++\d{0,3}+|\d\d?+))*+|\w{0,40}(?i:pass|pwd|token|secret|key)[A-Za-z_]*+\d?)[?!]?"
+_NAME = (
+    r"[&*!_]{0,2}(?:[A-Za-z]++(?:_(?:[A-Za-z]++\d{0,3}+|\d\d?+))*+"
+    r"|\w{0,40}(?i:pass|pwd|token|secret|key)[A-Za-z_]*+\d?)[?!]?"
+)
 
 
 def _is_placeholder(value: str) -> bool:
@@ -259,7 +262,8 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
     "t kh": (
         ContextPattern(
             "password",
-            rf"t kh[aẩ]{_MARKS}u(?:(?: [^\s.,;]{{1,20}}){{0,5}}? (?:l[aà]{_MARKS}|th[aà]{_MARKS}nh):? | ?[:=] ?){_VALUE}",
+            rf"t kh[aẩ]{_MARKS}u(?:(?: [^\s.,;]{{1,20}}){{0,5}}? "
+            rf"(?:l[aà]{_MARKS}|th[aà]{_MARKS}nh):? | ?[:=] ?){_VALUE}",
             _told_password,
         ),
     ),
