@@ -13,7 +13,7 @@ from habitus.sources.base import Batch, Cursor
 from habitus.sources.databases import DatabaseSource, has_key, is_database, open_database, stored, tables
 from habitus.sources.editors import EDITOR_VARIABLES, VS_CODE, workspace_project
 from habitus.sources.lines import all_records
-from habitus.sources.streams import document_has_fields, files_under, modified, read_document, read_head
+from habitus.sources.streams import document_has_fields, files_under, head_records, modified, read_document, read_head
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, dig, digest, integer, local_path, mapping, objects, sequence, string
 
@@ -47,7 +47,7 @@ class Copilot(DatabaseSource):
         if is_database(head):
             return has_key(path, _OLDEST)
         is_state = document_has_fields(head, b"{", "requests", "(?:creationDate|responderUsername|requestId)")
-        return is_state or _OPERATIONS.match(head) is not None
+        return is_state or _is_operations(head)
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         out, head = Transcript(self.name, modified(path)), read_head(path, 4096)
@@ -58,11 +58,16 @@ class Copilot(DatabaseSource):
                 _conversation(out, state, workspace_project(path.parent), live=False)
             yield out.batch({})
             return
-        live = path.suffix == ".jsonl" or _OPERATIONS.match(head) is not None
+        live = path.suffix == ".jsonl" or _is_operations(read_head(path))
         state = _replay(path, out) if live else mapping(read_document(path))
         _conversation(out, state, workspace_project(path.parent.parent), live)
         # A file caught while it is being rewritten has withdrawn nothing.
         yield out.whole(cursor) if state else out.batch(cursor or {})
+
+
+def _is_operations(head: bytes) -> bool:
+    first = next(head_records(head), {})
+    return _OPERATIONS.match(head) is not None or (first.get("kind") == 0 and "requests" in mapping(first.get("v")))
 
 
 def _replay(path: Path, out: Transcript) -> Json:

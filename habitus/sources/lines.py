@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from habitus.sources.base import Batch, Cursor
-from habitus.sources.streams import MAX_LINE_BYTES, MEGABYTE, modified, open_log
+from habitus.sources.streams import MAX_LINE_BYTES, MEGABYTE, check_document, modified, open_log
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, embedded
 
@@ -55,7 +55,9 @@ def sized_lines(stream: IO[bytes], transcript: Transcript) -> Iterator[tuple[byt
 def all_records(path: Path, transcript: Transcript) -> Iterator[Json]:
     """The records of a JSON Lines log that is rewritten, and so has no offset to keep."""
     with open_log(path) as stream:
+        held = 0
         for line, _ in sized_lines(stream, transcript):
+            check_document(held := held + len(line))
             if isinstance(record := embedded(line), dict):
                 yield record
             elif line.endswith(b"\n") and not line.isspace():

@@ -39,7 +39,7 @@ class _Chunks(io.RawIOBase):
         return size
 
 
-def stream_of(chunks: Iterator[bytes]) -> IO[bytes]:
+def _stream_of(chunks: Iterator[bytes]) -> IO[bytes]:
     return io.BufferedReader(_Chunks(chunks))
 
 
@@ -54,13 +54,15 @@ def check_expansion(packed: int, expanded: int) -> None:
 def open_log(path: Path) -> Iterator[IO[bytes]]:
     """The file as UTF-8. The stream can seek only if that is how it is stored."""
     with path.open("rb", buffering=1 << 16) as file:
-        start = file.read(4)
+        start = file.read(1 << 16)
         file.seek(0)
-        if start == _ZSTANDARD:
-            yield stream_of(_decompressed(file, path.stat().st_size))
+        chunks = iter(lambda: file.read(1 << 16), b"")
+        if start.startswith(_ZSTANDARD):
+            yield _stream_of(_decompressed(file, path.stat().st_size))
         elif start.startswith(_UTF16):
-            pieces = codecs.iterdecode(iter(lambda: file.read(1 << 16), b""), "utf-16", "replace")
-            yield stream_of(piece.encode() for piece in pieces)
+            yield _stream_of(piece.encode() for piece in codecs.iterdecode(chunks, "utf-16", "replace"))
+        elif b"\n" not in start and b"\r" in start[:-1] and b"\0" not in start:
+            yield _stream_of(chunk.replace(b"\r", b"\n") for chunk in chunks)
         else:
             yield file
 
@@ -104,13 +106,17 @@ def document_has_fields(head: bytes, opening: bytes, *names: str) -> bool:
     return has_fields(head, opening, *names) and not (rest.strip() and any(head_records(first)))
 
 
+def check_document(size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise UnreadableLogError(f"it must be read whole, and is over {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+
+
 def read_whole(path: Path) -> bytes:
     with open_log(path) as stream:
         chunks = []
         while chunk := stream.read(MEGABYTE):
             chunks.append(chunk)
-            if len(chunks) * MEGABYTE > MAX_DOCUMENT_BYTES:
-                raise UnreadableLogError(f"it is one document of over {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+            check_document(len(chunks) * MEGABYTE)
     return b"".join(chunks).removeprefix(codecs.BOM_UTF8)
 
 

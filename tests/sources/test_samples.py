@@ -87,6 +87,7 @@ def test_each_log_alone_under_another_name(name, home, tmp_path):
 ENCODINGS = {
     "byte-order mark": lambda text: codecs.BOM_UTF8 + text.encode(),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
