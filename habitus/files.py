@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -14,21 +15,30 @@ def private_folder(folder: Path) -> Path:
     return folder
 
 
+def open_private(name: str, flags: int) -> int:
+    """An `opener` for files that only their owner may read."""
+    return os.open(name, flags, 0o600)
+
+
 def write_atomic(path: Path, content: bytes | str, mode: int = 0o600) -> bool:
     """Replace the file, or what it links to, in one step. False if it already held `content`."""
     data = content.encode() if isinstance(content, str) else content
-    target = Path(os.path.realpath(path))
-    if target.is_file() and target.read_bytes() == data:
+    if path.is_file() and path.read_bytes() == data:
         return False
+    write_chunks(path, [data], mode)
+    return True
+
+
+def write_chunks(path: Path, chunks: Iterable[bytes], mode: int = 0o600) -> None:
+    target = Path(os.path.realpath(path))
     private_folder(target.parent)
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
+        with open(draft, "xb", opener=open_private) as file:
+            file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
         draft.chmod(mode)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-    return True

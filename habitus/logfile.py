@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import logging
-import os
 import traceback
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
 
-from habitus.files import private_folder
+from habitus.files import open_private, private_folder
 
 
 class _WithoutValues(logging.Formatter):
@@ -26,8 +25,7 @@ class _WithoutValues(logging.Formatter):
 
 class _PrivateFile(RotatingFileHandler):
     def _open(self) -> Any:
-        opener = lambda name, flags: os.open(name, flags, 0o600)  # noqa: E731
-        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=opener)
+        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=open_private)
 
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk must not stop the work, nor put the record on stderr."""

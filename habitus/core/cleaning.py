@@ -27,7 +27,7 @@ class Cleaner:
     def __call__(self, event: Event) -> Event:
         text = event.text if event.role == "human" else _without_our_blocks(event.text)
         text, kinds = redact_clipped(plain_text(text), self._limits[event.role])
-        changes = {
+        changes: dict[str, object] = {
             "key": message_key(event.tool, event.key),
             "text": text,
             "session": valid_text(event.session),

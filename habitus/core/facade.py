@@ -10,6 +10,7 @@ from habitus.core.context import Context
 from habitus.core.search import Found, Meaning, search_memories
 from habitus.model import Event, Memory, Status
 from habitus.store.journal import SPOKEN, Selection
+from habitus.store.memories import ACTIVE
 
 if TYPE_CHECKING:
     from habitus.core.review import Review
@@ -45,14 +46,14 @@ class Habitus(Context):
 
         return Writing(self)
 
-    def memories(self, statuses: Collection[Status] = ("active",)) -> list[Memory]:
+    def memories(self, statuses: Collection[Status] = ACTIVE) -> list[Memory]:
         return self.store.memories.having(statuses)
 
     def memory(self, prefix: str) -> Memory:
         return self.store.memories.find(prefix)
 
     def pack(self, folder: str | os.PathLike[str] | None, budget: int | None = None, tool: str | None = None) -> Pack:
-        """The person's memories, and those of the project that `folder` is in. With `tool`, just as that one gets it."""
+        """The person's memories and those of the project of `folder`. With `tool`, just as that one gets it."""
         from habitus.pack.build import build_pack
 
         project = None if folder is None else self.project_of(folder)
@@ -66,7 +67,7 @@ class Habitus(Context):
         self,
         query: str,
         *,
-        statuses: Collection[Status] = ("active",),
+        statuses: Collection[Status] = ACTIVE,
         folder: str | os.PathLike[str] | None = None,
         limit: int = 10,
         meaning: Meaning = "if_warm",

@@ -8,6 +8,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from pydantic import Field
+
 from habitus import __version__
 from habitus.core.context import Context
 from habitus.core.gate import EXCLUDED, TRACKED
@@ -30,7 +32,7 @@ class DaemonState(Record):
     running: bool = False
     pid: int | None = None
     started_at: datetime | None = None
-    problems: dict[str, str] = {}
+    problems: dict[str, str] = Field(default_factory=dict)
     """By the job that met each."""
     suggestions: int = 0
 
@@ -123,14 +125,14 @@ def _tools(context: Context) -> tuple[dict[str, ToolStatus], list[str]]:
             hook_last_ran=connection.hook_last_ran if connection else None,
             limitation=source.limitation if source else None,
         )
-        warnings += [f"{name}: {warning}" for warning in _log_warnings(states)]
+        warnings += [f"{name}: {warning}" for warning in log_warnings(states)]
         warnings += [f"{name}: {problem}" for problem in connection.problems] if connection else []
     for name in sorted({*settings.exclude_tools, *settings.extra_roots} - tools.keys()):
         warnings.append(f"The config names a tool {name!r}, which habitus does not know. Known: {', '.join(sources)}.")
     return tools, warnings
 
 
-def _log_warnings(states: dict[Path, LogState]) -> list[str]:
+def log_warnings(states: dict[Path, LogState]) -> list[str]:
     failed = {path: state.problem for path, state in states.items() if state.problem not in (None, EXCLUDED, TRACKED)}
     warnings = [f"{path}: {problem}" for path, problem in list(failed.items())[:5]]
     # Only the latest log tells whether the format of today is understood.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -71,6 +71,17 @@ class Intake:
         return sorted(
             (found for source in sources for found in self._changed(source)), key=lambda c: (c.modified, c.path)
         )
+
+    def changed_among(self, source: Source, paths: Collection[Path]) -> list[Log]:
+        """For a watcher, which knows what changed. Only a file that has not been read before needs a search."""
+        stamps = {path: self._store.logs.stamp(source.name, path) for path in sorted(paths)}
+        if None in stamps.values():
+            return self.changed_logs([source])
+        found = []
+        for path, stamp in stamps.items():
+            with suppress(OSError):
+                found += [Log.at(source, path)] if source.stamp(path) != stamp else []
+        return found
 
     def read(self, found: Log, *, requested: bool = False, on_batch: Callable[[], None] = lambda: None) -> None:
         """A log that was `requested` is read from its start, even if git tracks it."""

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from habitus.core.context import Context
 from habitus.errors import HabitusError, ModelUnavailableError
 from habitus.model import Memory, Status
+from habitus.store.memories import ACTIVE
 
 Meaning = Literal["never", "if_warm", "if_needed", "always"]
 """When the model is asked. `if_warm` never waits, but starts it for next time; `if_needed` waits for a cold one only
@@ -33,7 +34,7 @@ def search_memories(
     context: Context,
     query: str,
     *,
-    statuses: Collection[Status] = ("active",),
+    statuses: Collection[Status] = ACTIVE,
     project: str | None = None,
     limit: int = 10,
     meaning: Meaning = "if_warm",

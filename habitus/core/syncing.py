@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ from habitus.clock import now
 from habitus.core.context import Context
 from habitus.core.intake import Intake, Log, enabled_sources
 from habitus.core.reports import Progress, Report, no_progress
+from habitus.core.retention import drop_old_events
 from habitus.errors import ModelUnavailableError
 from habitus.sources.registry import broken_plugins, logs_under
 from habitus.store.index import is_sealed
@@ -40,18 +41,25 @@ class Syncing:
         self,
         progress: Progress = no_progress,
         *,
-        tools: Collection[str] | None = None,
+        touched: Mapping[str, Collection[Path]] | None = None,
         here: Path | None = None,
         newest_first: bool = False,
         warm: bool = False,
     ) -> Report:
-        """Bring the journal up to date. Unless `warm`, the worker is not started."""
+        """Bring the journal up to date. Unless `warm`, the worker is not started.
+
+        `touched` narrows it to the paths that a watcher saw change, by source.
+        """
         if self._context.paths.paused.exists():
             return Report(notes=["habitus is paused, so no log was read. `habitus resume` ends the pause."])
         intake = Intake(self._context, *([here] if here else []))
         intake.report.notes += [f"The source plug-in {name} is broken: {why}" for name, why in broken_plugins().items()]
         intake.read_spool()
-        sources = [source for source in enabled_sources(self._context) if tools is None or source.name in tools]
+        sources = enabled_sources(self._context)
+        if touched is not None:
+            logs = [f for s in sources if s.name in touched for f in intake.changed_among(s, touched[s.name])]
+            self._read_logs(intake, logs, progress, warm=warm)
+            return intake.report
         # The other tools' logs say where the projects are.
         for in_projects in (False, True):
             logs = intake.changed_logs(source for source in sources if source.in_projects == in_projects)
@@ -83,6 +91,7 @@ class Syncing:
         except (ModelUnavailableError, WorkerCrashedError) as error:
             report.failure = f"{error} The journal is kept, and the next `habitus sync` extracts from it."
         report.notes += self._context.publish()
+        drop_old_events(self._context)
         if not report.failure:
             self.keep_index()
         for memory in self._store.memories.learned_since(started):

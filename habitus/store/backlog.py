@@ -24,6 +24,9 @@ class Backlog:
         suspect = self._keys("attempts > 0 AND attempts < ? ORDER BY attempts DESC, b.at DESC LIMIT 1", MOST_ATTEMPTS)
         return suspect or self._keys("attempts = 0 ORDER BY b.at DESC LIMIT ?", count)
 
+    def all(self) -> list[str]:
+        return self._keys("1")
+
     def set_aside(self) -> list[str]:
         return self._keys("attempts >= ?", MOST_ATTEMPTS)
 

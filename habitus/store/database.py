@@ -75,6 +75,15 @@ class Database:
             if connection.in_transaction:
                 connection.rollback()
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Every query inside sees the same state."""
+        self.value("BEGIN")
+        try:
+            yield
+        finally:
+            self._connection().rollback()
+
     def meta(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
 
@@ -112,7 +121,7 @@ class Database:
     def check(self) -> None:
         """Read every page."""
         if self.column("PRAGMA quick_check") != ["ok"]:
-            raise self._damaged()
+            raise self.damaged()
 
     def copy_to(self, other: Database) -> None:
         try:
@@ -160,7 +169,7 @@ class Database:
         text = str(error)
         # SQLCipher reports a page that fails its authentication as a lack of memory, or as a bare logic error.
         if isinstance(error, MemoryError) or text == "SQL logic error" or any(sign in text for sign in _DAMAGE):
-            return self._damaged()
+            return self.damaged()
         if "full" in text or "I/O" in text:
             return HabitusError(f"{self.path} cannot be written ({text}). Free some disk space; nothing was lost.")
         if "locked" in text:
@@ -169,7 +178,7 @@ class Database:
             return HabitusError(f"{self.path} cannot be opened ({text}). Check its permissions and the free space.")
         return type(error)(*error.args)
 
-    def _damaged(self) -> DamagedStoreError:
+    def damaged(self) -> DamagedStoreError:
         return DamagedStoreError(
             f"{self.path} is damaged. `habitus restore` sets it aside and brings back the latest backup; "
             "`habitus restore --empty` starts again from the logs."

@@ -84,10 +84,10 @@ class VectorIndex:
         if not self.is_whole():
             self.reset()
         if not self._client:
-            import chromadb
+            import chromadb.config
 
             (private_folder(self._folder) / _SEAL).unlink(missing_ok=True)
-            self._client = chromadb.PersistentClient(self._folder, chromadb.Settings(anonymized_telemetry=False))
+            self._client = chromadb.PersistentClient(self._folder, chromadb.config.Settings(anonymized_telemetry=False))
         return self._client.get_or_create_collection(
             name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
         )

@@ -96,6 +96,11 @@ class Journal:
         sql = "SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))"
         return [key.hex() for key in self._db.column(sql, each(keys))]
 
+    def with_guessed_time(self, keys: Collection[str]) -> list[str]:
+        sql = """SELECT key FROM events
+                 WHERE key IN (SELECT unhex(value) FROM json_each(?)) AND detail ->> 'time_guessed'"""
+        return [key.hex() for key in self._db.column(sql, each(keys))]
+
     def get(self, key: str) -> Event | None:
         return next(self._events("e.key = unhex(?)", key), None)
 
@@ -136,7 +141,7 @@ class Journal:
                 ORDER BY last_at DESC, id DESC LIMIT ?""",
             *(projects is None, each(projects or ()), len(session), session, limit),
         )
-        return [Conversation(*row[:3], moment(row[3]), moment(row[4]), row[5] or "") for row in rows]
+        return [Conversation(row[0], row[1], row[2], moment(row[3]), moment(row[4]), row[5] or "") for row in rows]
 
     def opening(self, event: Event) -> str:
         text = self._db.value(

@@ -57,15 +57,26 @@ def keep_key(paths: Paths, key: str) -> str:
     return key
 
 
+def put_key_back(paths: Paths, key: str) -> None:
+    note = _read_note(paths)
+    if note and note.check != _check(key) and paths.store.exists():
+        raise HabitusError(f"That is not the key of {paths.store}. For a backup's: `habitus restore FILE --key KEY`.")
+    keep_key(paths, key)
+
+
+def key_files(paths: Paths) -> list[Path]:
+    return [paths.key_file, _note_path(paths)]
+
+
 def delete_key(paths: Paths) -> None:
     note = _read_note(paths)
     if note and note.account:
         import keyring.errors
 
-        with suppress(keyring.errors.PasswordDeleteError):
+        with suppress(keyring.errors.KeyringError):
             keyring.delete_password(SERVICE, note.account)
-    paths.key_file.unlink(missing_ok=True)
-    _note_path(paths).unlink(missing_ok=True)
+    for file in key_files(paths):
+        file.unlink(missing_ok=True)
 
 
 def read_key_file(path: Path) -> str:

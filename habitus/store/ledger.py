@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from habitus.files import open_private
 from habitus.model import Bar, Record, Verdict
 
 
@@ -25,7 +26,7 @@ class Ledger:
     def append(self, entries: Sequence[Verdict | Bar]) -> None:
         lines = [_Line(verdict=entry) if isinstance(entry, Verdict) else _Line(bar=entry) for entry in entries]
         data = "".join(line.model_dump_json(exclude_defaults=True) + "\n" for line in lines).encode()
-        with open(self._path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(self._path, "a+b", opener=open_private) as file:
             file.seek(max(self.size() - 1, 0))
             # A crash may have left half a line, which must not swallow the next.
             separator = b"" if file.read(1) in (b"", b"\n") else b"\n"

@@ -37,6 +37,10 @@ class Logs:
         """By `os.fsencode` of the path, since a file's name need not be text."""
         return dict(self._db.rows("SELECT path, stamp FROM logs WHERE source = ?", source))
 
+    def stamp(self, source: str, path: Path) -> str | None:
+        stamps = self._db.column("SELECT stamp FROM logs WHERE source = ? AND path = ?", source, os.fsencode(path))
+        return stamps[0] if stamps else None
+
     def get(self, source: str, path: Path) -> LogState:
         body = self._db.value("SELECT body FROM logs WHERE source = ? AND path = ?", source, os.fsencode(path))
         return LogState.model_validate_json(body) if body else LogState()

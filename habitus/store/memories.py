@@ -15,6 +15,7 @@ from habitus.store.fulltext import match_query, searchable
 if TYPE_CHECKING:
     from habitus.extractors.fold import Folded
 
+ACTIVE: tuple[Status, ...] = ("active",)
 SHOWN: tuple[Status, ...] = ("active", "candidate", "superseded")
 
 
@@ -98,7 +99,8 @@ class Memories:
 
     def _put(self, memory: Memory) -> bool:
         number = self._db.value(
-            """INSERT INTO memories (id, status, scope, project, first_at, learned_at, body) VALUES (?, ?, ?, ?, ?, ?, ?)
+            """INSERT INTO memories (id, status, scope, project, first_at, learned_at, body)
+               VALUES (?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET status = ?2, scope = ?3, project = ?4, first_at = ?5, body = ?7,
                  learned_at = iif(status = ?2, learned_at, ?6) WHERE body != ?7 RETURNING number""",
             *(memory.id, memory.status, memory.scope, memory.project),

@@ -28,10 +28,14 @@ class Store(Tables):
             paths.home.chmod(0o700)
         self.paths = paths
         self.key = key or load_key(paths)
+        existed = paths.store.exists()
         self._ledger = Ledger(paths.ledger)
         super().__init__(Database(paths.store, self.key), _device(paths))
         try:
-            if self.db.version() < len(MIGRATIONS):
+            if (version := self.db.version()) < len(MIGRATIONS):
+                if not version and existed and any(paths.backups.glob("*.db")):
+                    # SQLite takes a file that was cut to nothing for a new database.
+                    raise self.db.damaged()
                 with locked(paths, "migrate"):
                     self.db.migrate()
             if self._ledger.size() != (self.db.meta("ledger bytes") or 0):

@@ -14,8 +14,10 @@ from habitus.files import write_atomic
 from habitus.paths import Paths
 from habitus.places import Places
 
-_CARRIED = ("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "PYTHON_KEYRING_BACKEND", "XDG_CACHE_HOME")
-_CARRIED += ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+_CARRIED = (
+    *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "PYTHON_KEYRING_BACKEND"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+)
 
 
 def daemon_command(python: str = sys.executable) -> list[str]:

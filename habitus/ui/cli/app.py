@@ -41,7 +41,19 @@ COMMANDS: dict[str, dict[str, str]] = {
         "disconnect": "connect:disconnect",
         "mcp": "mcp:mcp",
         "status": "status:status",
+        "doctor": "status:doctor",
         "config": "config:config",
+        "daemon": "daemon:daemon",
+        "uninstall": "uninstall:uninstall",
+    },
+    "Your data": {
+        "pause": "privacy:pause",
+        "resume": "privacy:resume",
+        "purge": "privacy:purge",
+        "export": "safekeeping:export",
+        "backup": "safekeeping:backup",
+        "restore": "safekeeping:restore",
+        "key": "safekeeping:key",
     },
 }
 """By help panel, each command's `module:name`: a function, or a Typer with commands of its own."""
@@ -101,4 +113,5 @@ def run() -> None:
     except HabitusError as error:
         sys.exit(f"habitus: {one_line(str(error))}")
     except OSError as error:
-        sys.exit(f"habitus: {one_line(f'{error.filename}: ' if error.filename else '')} {error.strerror or error}.")
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(one_line(f"habitus: {where}{error.strerror or error}."))

@@ -47,7 +47,7 @@ def search(
         bool | None,
         typer.Option(
             "--meaning/--keywords",
-            help="Always wait for the model, or never ask it. By default it is waited for only if no memory has all the words.",
+            help="Always wait for the model, or never. By default, only if no memory has all the words.",
             show_default=False,
         ),
     ] = None,

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from habitus.core.export import import_export, is_export
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.projects import workspace_root
@@ -38,10 +39,11 @@ def import_(
         return
     if path is None:
         raise HabitusError("Give a file or folder to import, or --rules for your rule files.")
+    own = is_export(path)
     with Habitus() as habitus, progress_bar() as progress:
-        report = habitus.syncing.import_logs(path, progress)
+        report = import_export(habitus, path, progress) if own else habitus.syncing.import_logs(path, progress)
     summarise(report)
-    if not any(tally.seen for tally in report.tools.values()):
+    if not own and not any(tally.seen for tally in report.tools.values()):
         say(f"{path} holds no typed message.")
 
 
@@ -51,6 +53,4 @@ def reextract() -> None:
         report = habitus.syncing.reextract(progress)
         counts = habitus.store.memories.counts()
     summarise(report)
-    say(
-        f"{counted(counts.get('active', 0), 'active memory', 'active memories')}, {counts.get('candidate', 0)} to review."
-    )
+    say(f"Memories: {counts.get('active', 0)} active, {counts.get('candidate', 0)} to review.")
