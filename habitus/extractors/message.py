@@ -1,0 +1,50 @@
+"""What the extractor is given, and the sentences that it makes of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from habitus.extractors.rules import Reading, read
+from habitus.extractors.sentences import Piece, pieces
+
+MOST_SENTENCES = 120
+"""A longer message is mostly a paste, and the person's own words are at its ends."""
+
+
+@dataclass
+class Message:
+    text: str
+    before: str = ""
+    """The end of the assistant's previous turn."""
+    headless: bool = False
+    """A script may have written it, so it gives no more than candidates."""
+    project_name: str | None = None
+    topic: str = ""
+    """The start of the conversation's first typed message."""
+    previous: tuple[str, ...] = ()
+    """The person's last few typed messages in the conversation."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    piece: Piece
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Parsed:
+    message: Message
+    sentences: list[Sentence]
+    cut: list[Piece]
+
+
+def parse(message: Message) -> Parsed:
+    found = pieces(message.text, message.before)
+    cut, own = [piece for piece in found if piece.cut], [piece for piece in found if not piece.cut]
+    if len(own) > MOST_SENTENCES:
+        half = MOST_SENTENCES // 2
+        start, end = own[half].start, own[-half - 1].end
+        cut = [piece for piece in cut if not start <= piece.start < end]
+        cut.append(Piece(start, end, message.text[start:end], "it is the middle of a very long message"))
+        own = own[:half] + own[-half:]
+    return Parsed(message, [Sentence(piece, read(piece.text)) for piece in own], cut)

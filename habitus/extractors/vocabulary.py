@@ -1,0 +1,139 @@
+"""A sentence as a row of concepts that are the same in every language."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+from typing import NamedTuple
+
+from habitus.extractors.language import Language, languages, languages_of, listed, normalise
+from habitus.text import CJK, fold
+
+_TOKEN = re.compile(rf"\d+(?:\.\d+)*(?![^\W{CJK}])|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
+_REDACTED = re.compile(r"\[redacted:[^\]]{0,40}\]")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ing|ed|ies|es|(?<![su])s|e|y)$")
+_LONGEST_PHRASE = 6
+_MOST_TAGS = 5
+_READ_CHARS = 600
+
+
+class Word(NamedTuple):
+    said: str
+    concept: str
+    role: str
+    """A key of [grammar], `concept` for a listed word, `number`, or `other`."""
+
+    @property
+    def is_content(self) -> bool:
+        return self.role in ("concept", "other")
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    about: frozenset[str]
+    values: frozenset[str]
+
+
+def stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def _key(phrase: str) -> tuple[str, ...]:
+    return tuple(map(stem, _TOKEN.findall(phrase)))
+
+
+def concept_of(name: str) -> str:
+    return " ".join(_key(name))
+
+
+@cache
+def _topic_file() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("habitus.extractors") / "data" / "topics.toml").read_text("utf-8"))
+
+
+@cache
+def topics() -> dict[str, Topic]:
+    return {
+        name: Topic(
+            name,
+            frozenset(map(concept_of, entry["about"].split())),
+            frozenset(concept_of(value.partition("|")[0]) for value in listed(entry["values"])),
+        )
+        for name, entry in _topic_file().items()
+    }
+
+
+@cache
+def _phrases(spoken: tuple[Language, ...]) -> dict[tuple[str, ...], tuple[str, str]]:
+    table: dict[tuple[str, ...], tuple[str, str]] = {}
+    for entry in _topic_file().values():
+        table |= {_key(word): (concept_of(word), "concept") for word in entry["about"].split()}
+        for names in (value.split("|") for value in listed(entry["values"])):
+            table |= {_key(name): (concept_of(names[0]), "concept") for name in names}
+    for language in spoken:
+        entries = [
+            (phrase, (role, role)) for role, entry in language.data["grammar"].items() for phrase in listed(entry)
+        ]
+        for name, entry in language.data["concepts"].items():
+            entries += [(phrase, (concept_of(name), "concept")) for phrase in (name, *listed(entry))]
+        if language.accents_optional:
+            table |= {_key(fold(phrase)): meaning for phrase, meaning in entries}
+        table |= {_key(phrase): meaning for phrase, meaning in entries}
+    return table
+
+
+def words_of(text: str) -> list[Word]:
+    """The longest listed phrase wins."""
+    text = _REDACTED.sub(" ", text[:_READ_CHARS])
+    table = _phrases(languages_of(text))
+    said = _TOKEN.findall(normalise(text))
+    stems = tuple(map(stem, said))
+    words, at = [], 0
+    while at < len(said):
+        size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
+        if size:
+            words.append(Word(_joined(said[at : at + size]), *table[stems[at : at + size]]))
+        else:
+            role = "number" if said[at].replace(".", "").isdigit() else "other" if said[at][0].isalnum() else "pause"
+            words.append(Word(said[at], fold(stems[at]), role))
+        at += size or 1
+    return words
+
+
+def _joined(tokens: list[str]) -> str:
+    return re.sub(f"(?<=[{CJK}]) (?=[{CJK}])", "", " ".join(tokens))
+
+
+def language_code(name: str) -> str | None:
+    """`vi` for "Vietnamese", "tieng Viet" or "越南语"."""
+    codes = {concept_of(key): code for each in languages() for key, code in each.data.get("language_codes", {}).items()}
+    return next((codes[word.concept] for word in words_of(name) if word.concept in codes), None)
+
+
+def tags_of(text: str, topic: str = "") -> tuple[str, ...]:
+    """The sentence's key words, listed ones first, then the chief ones of the conversation's topic."""
+    own, context = (sorted(_key_phrases(source), key=lambda tag: not tag[1]) for source in (text, topic))
+    tags = [tag for tag, _ in own[: _MOST_TAGS - 1] + context[:2]]
+    return tuple(dict.fromkeys(tags))[:_MOST_TAGS]
+
+
+def _key_phrases(text: str) -> Iterator[tuple[str, bool]]:
+    """Each phrase, and whether it is a listed one. Syllables and characters between other words form one phrase."""
+    spoken = languages_of(text)
+
+    def phrase_length(word: Word) -> int:
+        sizes = (each.data["tag_words"] for each in spoken if each.letters.search(word.said))
+        return max(sizes, default=1) if word.role == "other" else 0
+
+    for size, group in groupby(words_of(text), key=phrase_length):
+        run = [word for word in group if word.is_content]
+        for at in range(0, len(run), size or 1):
+            part = [word.said for word in run[at : at + (size or 1)]]
+            if not size or (len(part) > 1 if size > 1 else len(part[0]) > 2):
+                yield _joined(part), not size
