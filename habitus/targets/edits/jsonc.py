@@ -95,7 +95,8 @@ def remove(text: str, container: Container, member: Member, blank: str = "") -> 
     before = text[: member.start].rstrip()
     after = text[member.end :] if member.comma is None else text[member.end : member.comma] + text[member.comma + 1 :]
     rest_of_line = after.partition("\n")[0].strip()
-    if rest_of_line and "//" in before.rpartition("\n")[2] and "\n" in text[len(before) : member.start]:
+    previous = max((other.end for other in container.members if other.end < member.start), default=container.opening)
+    if rest_of_line and "//" in before[previous:].rpartition("\n")[2]:
         before = text[: member.start]  # What follows must not slide into a comment.
     if len(before) == container.opening + 1 and after.lstrip().startswith(("}", "]")):
         return before + blank + after.lstrip()

@@ -1,0 +1,55 @@
+"""A machine whose tools can be connected, and whose hooks can be run, without a store."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from habitus.config import Settings
+from habitus.paths import Paths
+from habitus.places import Places
+from habitus.targets.connections import Connections
+from habitus.targets.wiring import Wiring
+
+
+class Machine:
+    def __init__(self, home, *, env=None, platform="linux", store="habitus", **settings):
+        self.home, self.paths = home, Paths(home / store)
+        self.places = Places(home, env or {}, platform)
+        self.connections = Connections(self.paths, Settings.model_validate(settings), self.places)
+
+    def connect(self, *tools):
+        for tool in tools:
+            self.connections.apply(self.connections.plan_connect(tool))
+
+    def disconnect(self, tool):
+        self.connections.apply(self.connections.plan_disconnect(tool))
+
+    def publish(self, *memories, roots=None, new=0, waiting=0):
+        roots = roots or {memory.project: memory.project for memory in memories if memory.project}
+        return self.connections.publish(memories, roots, new=new, waiting=waiting)
+
+    def write(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return (self.home / name).read_text(encoding="utf-8")
+
+    def theirs(self):
+        """Every file and folder but our own, with its bytes and its mode."""
+        paths = (path for path in self.home.rglob("*") if not path.is_relative_to(self.paths.home))
+        return {path: (path.is_file() and path.read_bytes(), path.lstat().st_mode) for path in paths}
+
+    def holding(self, words):
+        return [path for path in self.home.rglob("*") if path.is_file() and words.encode() in path.read_bytes()]
+
+    def hook(self, tool, event, stdin=None, folder=None, **fields):
+        """Run the registered command as a tool does, through a shell with nothing on its PATH."""
+        command = Wiring(tool, self.paths, self.places).hook_command(event)
+        stdin = json.dumps(fields, default=str).encode() if stdin is None else stdin
+        env = {"PATH": "", "HOME": str(self.home), "PYTHONPATH": str(folder or Path.cwd())}
+        done = subprocess.run(command, shell=True, input=stdin, capture_output=True, env=env, cwd=folder, check=False)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return json.loads(done.stdout)

@@ -1,0 +1,154 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.connected import Machine
+from tests.support.memories import memory
+
+DECISION = "Chúng ta dùng PostgreSQL."
+TOOLS = ("claude-code", "codex", "gemini", "copilot", "copilot-cli", "cursor", "cline", "trae", "windsurf")
+
+
+@pytest.fixture
+def shop(home):
+    for name in ("shop/.git", "shop/src"):
+        (home / name).mkdir(parents=True)
+    return home / "shop"
+
+
+@pytest.fixture
+def machine(home, shop):
+    machine = Machine(home, store="it's $our `store` é")
+    machine.connect(*TOOLS)
+    machine.publish(memory("Keep answers short."), memory(DECISION, shop))
+    return machine
+
+
+def context(answer):
+    return answer["hookSpecificOutput"]["additionalContext"]
+
+
+def dropped(folder):
+    return [json.loads(path.read_text()) for path in sorted(folder.glob("*"))]
+
+
+def test_gives_the_projects_part_despite_an_empty_path_odd_folder_names_and_local_modules(machine, shop):
+    for name in ("json.py", "habitus.py", "sitecustomize.py"):
+        (shop / "src" / name).write_text("print('hijacked'); raise SystemExit(2)")
+    text = context(machine.hook("claude-code", "start", folder=shop / "src", cwd=shop / "src"))
+    assert DECISION in text
+    assert "Keep answers short." not in text
+    assert machine.hook("claude-code", "start", cwd=machine.home) == {}
+
+
+def test_records_when_it_last_ran(machine):
+    assert machine.connections.states()["codex"].hook_last_ran is None
+    machine.hook("codex", "start")
+    state = machine.connections.states()["codex"]
+    assert (state.hook_last_ran is not None, state.problems) == (True, ())
+
+
+@pytest.mark.parametrize(
+    "stdin", [b"", b"\xff{", b"[]", b'{"workspace_roots": [], "session_id": 7}', b"[" * 100_000], ids=range(5)
+)
+def test_any_input_gets_the_general_pack(machine, stdin):
+    assert "Keep answers short." in machine.hook("cursor", "start", stdin)["additional_context"]
+
+
+def test_byte_order_marks_are_stripped(machine, shop):
+    stdin = ("\ufeff\ufeff" + json.dumps({"workspace_roots": [str(shop)]})).encode()
+    assert DECISION in machine.hook("cursor", "start", stdin)["additional_context"]
+
+
+def test_exits_0_with_wrong_arguments_or_no_store(machine):
+    assert subprocess.run([sys.executable, "-m", "habitus.ui.hook"], capture_output=True, check=False).returncode == 0
+    shutil.rmtree(machine.paths.home)
+    assert machine.hook("cursor", "prompt") == {"continue": True}
+    assert not machine.paths.home.exists()
+
+
+def test_imports_only_the_standard_library():
+    code = (
+        "import sys; had = set(sys.modules); import habitus.ui.hook.run, habitus.redact; print(*set(sys.modules) - had)"
+    )
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"habitus"}
+
+
+def test_before_a_compaction_it_only_asks_for_a_handoff(machine, shop):
+    assert machine.hook("claude-code", "compact", session_id="s", cwd=shop, transcript_path="/t.jsonl") == {}
+    request = {"tool": "claude-code", "session": "s", "cwd": str(shop), "transcript": "/t.jsonl"}
+    assert dropped(machine.paths.handoffs / "requests") == [request]
+
+
+def test_a_repeated_start_is_served_once_and_again_after_a_compaction(machine, shop):
+    def served(event, session="one"):
+        return DECISION in machine.hook("copilot", event, sessionId=session, cwd=shop).get("additionalContext", "")
+
+    events = ["prompt", "start", "start", "prompt", "compact", "prompt", "prompt"]
+    assert [served(event) for event in events] == [True, False, False, False, False, True, False]
+    assert served("start", "two")
+    assert DECISION in context(machine.hook("copilot", "start", hook_event_name="SessionStart", cwd=shop))
+
+
+def test_gemini_is_served_at_its_first_prompt_and_after_it_compresses(machine, shop):
+    log = machine.write("chat.jsonl", "{}\n")
+    fields = {"session_id": "s", "cwd": shop, "transcript_path": log}
+    assert machine.hook("gemini", "start", **fields) == {}
+    assert DECISION in context(machine.hook("gemini", "prompt", **fields))
+    assert machine.hook("gemini", "prompt", **fields) == {}
+    log.write_text('{}\n{"content": "<state_snapshot>"}\n')
+    assert DECISION in context(machine.hook("gemini", "prompt", **fields))
+    assert machine.hook("gemini", "prompt", **fields) == {}
+
+
+def test_cline_runs_its_script(machine, shop):
+    stdin = json.dumps({"taskId": "t", "workspaceRoots": [str(shop)]})
+    script = machine.home / "Documents/Cline/Hooks/TaskStart"
+    answer = json.loads(subprocess.run([script], input=stdin, capture_output=True, text=True, check=True).stdout)
+    assert (answer["cancel"], DECISION in answer["contextModification"]) == (False, True)
+
+
+@pytest.mark.parametrize("editor", [{"cursor_version": "3"}, {"sessionId": "s"}, {"timestamp": "2026-01-01"}])
+def test_an_editor_that_runs_claude_codes_hooks_gets_nothing_from_them(machine, shop, editor):
+    assert machine.hook("claude-code", "start", cwd=shop, **editor) == {}
+
+
+def test_the_person_is_told_once_a_day_where_the_model_does_not_see_it(machine):
+    machine.publish(new=1, waiting=4)
+    assert machine.hook("cursor", "start") == {}
+    line = "habitus: 1 new memory, 4 waiting. See `habitus review`."
+    assert machine.hook("claude-code", "start") == {"systemMessage": line}
+    assert machine.hook("codex", "start") == {}
+    (machine.paths.state / "notice-day").write_text("2020-01-01")
+    assert machine.hook("codex", "start") == {"systemMessage": line}
+
+
+def test_traes_prompt_is_redacted_and_spooled(machine, shop):
+    token = "ghp_" + "a1B2c3" * 6
+    assert machine.hook("trae", "prompt", session_id="s", cwd=shop, prompt=f"以后都用 pnpm {token}") == {}
+    [message], [file] = dropped(machine.paths.spool), machine.paths.spool.iterdir()
+    assert (message["tool"], message["session"], message["role"], message["project"]) == (
+        "trae",
+        "s",
+        "human",
+        str(shop),
+    )
+    assert message["text"].startswith("以后都用 pnpm [redacted:")
+    assert (file.suffix, file.stat().st_mode & 0o777, machine.holding(token)) == (".jsonl", 0o600, [])
+
+
+@pytest.mark.parametrize(
+    "sources", [{}, {"exclude_tools": ["trae"]}, {"exclude_projects": ["shop"]}, {"exclude_paths": ["*/src"]}]
+)
+def test_nothing_is_spooled_while_paused_or_excluded(home, shop, sources):
+    machine = Machine(home, sources=sources)
+    machine.connect("trae")
+    machine.publish()
+    if not sources:
+        machine.paths.paused.touch()
+    machine.hook("trae", "prompt", cwd=shop / "src", prompt="Private.")
+    assert dropped(machine.paths.spool) == []
