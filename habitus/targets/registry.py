@@ -12,10 +12,16 @@ from habitus.targets.base import Target
 def _load() -> tuple[dict[str, Target], dict[str, str]]:
     from importlib.metadata import entry_points
 
-    loaded, broken = {}, {}
-    for point in entry_points(group="habitus.targets"):
+    loaded: dict[str, Target] = {}
+    broken: dict[str, str] = {}
+    # Ours go first, so that a plug-in cannot take the name of a built-in target.
+    for point in sorted(
+        entry_points(group="habitus.targets"), key=lambda point: not point.module.startswith("habitus.")
+    ):
         try:
             target = point.load()()
+            if not isinstance(target, Target) or not target.title or target.name in loaded:
+                raise TypeError("it must be a habitus.targets.base.Target with a title and a name of its own")
             loaded[target.name] = target
         except Exception as error:  # A broken plug-in must not take the other tools down.
             broken[point.name] = f"The plug-in {point.value} cannot be loaded: {error!r}. Upgrade or uninstall it."

@@ -28,7 +28,10 @@ SEARCHES = {
         ["--allowedTools", "mcp__habitus__search_memories"],
     ),
     "codex": (
-        [{"tool": "exec", "args": f"text(await tools.mcp__habitus__search_memories({json.dumps(QUERY)}));"}],
+        [
+            {"shell": "sleep 4"},  # Codex does not wait for its servers, and the mock answers at once.
+            {"tool": "exec", "args": f"text(await tools.mcp__habitus__search_memories({json.dumps(QUERY)}));"},
+        ],
         ["--dangerously-bypass-hook-trust"],
     ),
     "gemini": (

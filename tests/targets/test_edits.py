@@ -3,7 +3,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from habitus.targets.edits import JsonDefault, JsonEntry, JsonItem, PackBlock, TomlTable, YamlItem, jsonc
@@ -46,12 +46,12 @@ def commented_json(draw):
     return gap() + container("{}", top) + gap()
 
 
-@given(st.lists(commented_json(), min_size=10, max_size=10))
-def test_json_of_any_layout_is_restored_byte_for_byte(texts):
-    for text in texts:
-        changed = round_trip(text, JsonDefault(FILE, ("version",), 1), HOOK, SERVER)
-        assert changed.count("// c") == text.count("// c")
-        assert jsonc.descend(changed, ("servers",))[-1].get("habitus").value == SERVER.value
+@settings(max_examples=500)
+@given(commented_json())
+def test_json_of_any_layout_is_restored_byte_for_byte(text):
+    changed = round_trip(text, JsonDefault(FILE, ("version",), 1), HOOK, SERVER)
+    assert changed.count("// c") == text.count("// c")
+    assert jsonc.descend(changed, ("servers",))[-1].get("habitus").value == SERVER.value
 
 
 @pytest.mark.parametrize("text", ["", "\n", "// nothing yet"])
@@ -68,11 +68,9 @@ def test_json_is_added_in_the_style_of_the_file():
 
 def test_a_hook_that_was_added_to_our_group_stays():
     text, undo = HOOK.apply("{}", "")
-    settings = json.loads(text)
-    settings["hooks"]["Start"][0]["hooks"].append({"command": "theirs"})
-    assert json.loads(HOOK.undo(json.dumps(settings), undo)) == {
-        "hooks": {"Start": [{"hooks": [{"command": "theirs"}]}]}
-    }
+    edited = json.loads(text)
+    edited["hooks"]["Start"][0]["hooks"].append({"command": "theirs"})
+    assert json.loads(HOOK.undo(json.dumps(edited), undo)) == {"hooks": {"Start": [{"hooks": [{"command": "theirs"}]}]}}
 
 
 @pytest.mark.parametrize(

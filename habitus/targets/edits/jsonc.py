@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from habitus.targets.edits.base import newline_of
 
-_TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRIVIA = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT.pattern})*+", re.DOTALL)
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _DECODER = json.JSONDecoder()
 
@@ -95,8 +96,8 @@ def remove(text: str, container: Container, member: Member, blank: str = "") -> 
     before = text[: member.start].rstrip()
     after = text[member.end :] if member.comma is None else text[member.end : member.comma] + text[member.comma + 1 :]
     rest_of_line = after.partition("\n")[0].strip()
-    previous = max((other.end for other in container.members if other.end < member.start), default=container.opening)
-    if rest_of_line and "//" in before[previous:].rpartition("\n")[2]:
+    previous = max([container.opening, *(other.comma or 0 for other in container.members if other.end < member.start)])
+    if rest_of_line and any(last.startswith("//") for last in _COMMENT.findall(before, previous)[-1:]):
         before = text[: member.start]  # What follows must not slide into a comment.
     if len(before) == container.opening + 1 and after.lstrip().startswith(("}", "]")):
         return before + blank + after.lstrip()
