@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import merge
@@ -19,6 +19,7 @@ DAYS_WORTH_A_DOUBLING = 90
 """A memory said in twice as many conversations ranks with one said this much later."""
 SMALLEST_INTRODUCED_BUDGET = 150
 MISSES_BEFORE_FULL = 200
+SHORTEST_LINE = 2
 PINNED, HIGH, NORMAL, LOW = range(4)
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
@@ -85,7 +86,10 @@ class Packer:
     def __init__(self, memories: Iterable[Memory]) -> None:
         self.general: list[Memory] = []
         self.local: dict[str | None, list[Memory]] = defaultdict(list)
-        for memory in sorted((memory for memory in memories if memory.status == "active"), key=_rank):
+        ranked = sorted((memory for memory in memories if memory.status == "active"), key=_rank)
+        self._positions = {memory.id: position for position, memory in enumerate(ranked)}
+        self._lines: dict[str, str] = {}
+        for memory in ranked:
             (self.general if memory.scope == "user" else self.local[memory.project]).append(memory)
 
     def pack(
@@ -104,19 +108,23 @@ class Packer:
         overridden = frozenset(other for memory in local for other in memory.overrides)
         said = frozenset(_gist(part) for text in already_said for part in (text, *_SENTENCE_END.split(text)))
         introduce = budget >= SMALLEST_INTRODUCED_BUDGET and not given
-        page = _Page(budget, max_chars, introduce, {memory.id: memory for memory in given}, overridden, said)
+        by_id = {memory.id: memory for memory in given}
+        page = _Page(budget, max_chars, introduce, by_id, overridden, said, self._lines)
 
         page.fill(memory for memory in local if not page.given.keys().isdisjoint(memory.overrides))
-        page.fill(takewhile(lambda memory: _tier(memory) <= HIGH, merge(local, general, key=_rank)))
+        page.fill(takewhile(lambda memory: _tier(memory) <= HIGH, merge(local, general, key=self._position)))
         # Neither a busy project nor a long list of general habits may crowd the other out.
         for scope in (local, general):
             page.fill(takewhile(lambda memory: _tier(memory) <= NORMAL, scope), share=budget // 3)
-        page.fill(merge(local, general, key=_rank))
+        page.fill(merge(local, general, key=self._position))
 
-        lines = sorted(page.lines.values(), key=lambda entry: (render.place(entry[0]), _rank(entry[0])))
+        lines = sorted(page.lines.values(), key=lambda entry: (render.place(entry[0]), self._position(entry[0])))
         text = render.frame(render.sections(lines), introduce=introduce) if lines else ""
         chosen = tuple(memory for memory, _ in lines)
-        return Pack(project, budget, chosen, text, (local, general), overridden.union(page.given), said)
+        return Pack(project, budget, chosen, text, (local, general), overridden.union(by_id), said)
+
+    def _position(self, memory: Memory) -> int:
+        return self._positions[memory.id]
 
 
 def build_pack(
@@ -145,9 +153,10 @@ class _Page:
         given: dict[str, Memory],
         overridden: frozenset[str],
         said: frozenset[str],
+        rendered: dict[str, str],
     ) -> None:
         frame = render.frame("", introduce=introduce)
-        self.given, self.overridden, self.said = given, overridden, said
+        self.given, self.overridden, self.said, self.rendered = given, overridden, said, rendered
         self.tokens_left = budget - estimate_tokens(frame)
         self.chars_left = math.inf if max_chars is None else max_chars - len(frame)
         self.lines: dict[str, tuple[Memory, str]] = {}
@@ -157,24 +166,23 @@ class _Page:
     def fill(self, ranked: Iterable[Memory], share: float = math.inf) -> None:
         """Add each memory that still fits whole, until its scope has taken `share` tokens."""
         misses = 0
-        for memory in self._wanted(ranked):
-            if misses == MISSES_BEFORE_FULL or self.spent[memory.scope] >= share:
-                return
-            misses += not self._add(memory)
-
-    def _wanted(self, ranked: Iterable[Memory]) -> Iterator[Memory]:
         for memory in ranked:
-            settled = memory.id in self.lines or memory.id in self.given or memory.id in self.overridden
-            if not settled and (self._replaced(memory) or not _is_said(memory, self.said)):
-                yield memory
+            if misses == MISSES_BEFORE_FULL or self.tokens_left < SHORTEST_LINE or self.spent[memory.scope] >= share:
+                return
+            if not (memory.id in self.lines or memory.id in self.given or memory.id in self.overridden):
+                misses += not self._settle(memory)
 
-    def _replaced(self, memory: Memory) -> list[Memory]:
-        return [self.given[other] for other in memory.overrides if other in self.given]
-
-    def _add(self, memory: Memory) -> bool:
-        if estimate_tokens(memory.text) > self.tokens_left:
+    def _settle(self, memory: Memory) -> bool:
+        """Add it, unless a rule file says it already. False if it does not fit."""
+        # Most of the memories that are tried come when the page is nearly full, so the cheapest test goes first.
+        if len(memory.text) > 4 * self.tokens_left:
             return False
-        line = render.line(memory, self._replaced(memory))
+        if replaced := [self.given[other] for other in memory.overrides if other in self.given]:
+            line = render.line(memory, replaced)
+        elif _is_said(memory, self.said):
+            return True
+        else:
+            line = self.rendered.get(memory.id) or self.rendered.setdefault(memory.id, render.line(memory))
         added = line if render.place(memory) in self.sections else render.heading(memory) + line
         # Tools count characters as JavaScript does.
         tokens, chars = estimate_tokens(added), len(added.encode("utf-16-le", "replace")) // 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import PureWindowsPath
 
 from habitus.model import Memory
@@ -38,8 +39,6 @@ def place(memory: Memory) -> tuple[bool, int]:
 
 
 def sections(lines: Iterable[tuple[Memory, str]]) -> str:
-    grouped: dict[str, str] = {}
-    for memory, text in lines:
-        title = heading(memory)
-        grouped[title] = grouped.get(title, title) + text
-    return "".join(grouped.values())
+    """`lines` are sorted by `place`."""
+    groups = (list(group) for _, group in groupby(lines, key=lambda entry: place(entry[0])))
+    return "".join(heading(group[0][0]) + "".join(text for _, text in group) for group in groups)

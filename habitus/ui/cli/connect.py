@@ -39,7 +39,7 @@ def connect(
         memories = habitus.memories()
         plans, problems = _plans(names, lambda name: connections.plan_connect(name, memories))
         if _agreed(plans, yes, dry_run):
-            problems += _apply(connections, plans, "Connected {}. It has the pack from its next conversation.")
+            problems += _apply(connections, plans, "Connected {}. It takes effect in its next conversation.")
             for problem in habitus.publish():
                 say(problem)
             if not memories:
