@@ -9,7 +9,7 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.lines import LineReader
-from habitus.sources.streams import files_under, head_records, neighbour_text
+from habitus.sources.streams import MEGABYTE, files_under, head_records, neighbour_text
 from habitus.sources.values import Json, dig, digest, integer, mapping, string
 
 _BOOKKEEPING = (b'{"type":"model.', b'{"type":"system.', b'{"type":"hook.start"', b'{"type":"assistant.turn_')
@@ -67,11 +67,16 @@ class _Reader(LineReader):
         if digest(text) == self.state.get("blocked"):
             self.prompt(key, text, "hook")
             return
+        if self.state.pop("starting", False):
+            # Only the system prompt, which follows a run's first message, shows that nobody is at the keyboard.
+            system = self.ahead(MEGABYTE).partition(b'"system.message"')[2].partition(b"\n")[0]
+            self.headless = b"non-interactive mode and have no way to communicate" in system
         typed = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
         self.prompt(key, text, None if typed and not text.startswith("<skill-context") else "other")
 
     def _session(self, key: str, kind: str, data: Json) -> None:
         if kind in ("session.start", "session.resume", "session.context_changed"):
+            self.state["starting"] = kind != "session.context_changed"
             self.session = self.session or string(data.get("sessionId"))
             self.project = string(dig(data, "context", "cwd") or data.get("cwd")) or self.project or self._workspace()
         elif kind == "session.usage_record":

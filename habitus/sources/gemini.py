@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +84,31 @@ def is_refusal(status: Any, output: str) -> bool:
     return status == "cancelled" and _REFUSAL.match(output) is not None
 
 
+class TypedLines:
+    """Only prompts typed at the tool's own screen reach a project's `logs.json`."""
+
+    def __init__(self) -> None:
+        self._lists: dict[Path, set[str]] = {}
+
+    def lacks(self, folder: Path, session: str, text: str) -> bool:
+        """Whether a script gave this prompt. With no such list, nothing says so."""
+        if folder not in self._lists:
+            entries = objects(neighbour_json(folder / "logs.json"))
+            self._lists[folder] = {
+                string(entry.get(name)).strip() for entry in entries for name in ("sessionId", "message")
+            }
+        return bool(self._lists[folder]) and self._lists[folder].isdisjoint((session, text))
+
+
+def project_hash(project: str) -> str:
+    return hashlib.sha256(project.encode(errors="replace")).hexdigest()
+
+
 class _Reader(LineReader):
     def __init__(self, tool: str, path: Path, places: Places) -> None:
         super().__init__(tool, path)
         self._places = places
+        self._typed = TypedLines()
 
     def is_bookkeeping(self, line: bytes) -> bool:
         return line.startswith(b'{"$set":{"lastUpdated":') and len(line) < 60
@@ -125,8 +145,7 @@ class _Reader(LineReader):
         known = (
             project
             for project in [*listed, *map(str, self._places.projects)]
-            if listed.get(project) == self._folder.name
-            or hashlib.sha256(project.encode(errors="replace")).hexdigest() == header.get("projectHash")
+            if listed.get(project) == self._folder.name or project_hash(project) == header.get("projectHash")
         )
         self.project = neighbour_text(self._folder / ".project_root").strip() or next(known, None)
 
@@ -189,18 +208,9 @@ class _Reader(LineReader):
             self.prompt(key, typed, "other")
         else:
             self.state.update(last=digest(typed), copying=False)
-            self.headless = sent.startswith("<hook_context>") or not self._was_interactive(typed)
+            self.headless = sent.startswith("<hook_context>") or self._typed.lacks(self._folder, self.session, typed)
             self._remember("prompts", key)
             self.prompt(key, typed)
-
-    @cached_property
-    def _typed_lines(self) -> set[str]:
-        entries = objects(neighbour_json(self._folder / "logs.json"))
-        return {string(entry.get(field)).strip() for entry in entries for field in ("sessionId", "message")}
-
-    def _was_interactive(self, typed: str) -> bool:
-        """Only prompts typed at the tool's own screen reach `logs.json`; with no such list, nothing says otherwise."""
-        return not self._typed_lines or self.session in self._typed_lines or typed in self._typed_lines
 
     def _tool(self, call: Json) -> None:
         name, status = self._key(call.get("id")), call.get("status")

@@ -70,6 +70,7 @@ class LineReader(Transcript, ABC):
     def __init__(self, tool: str, path: Path) -> None:
         super().__init__(tool, modified(path))
         self.path = path
+        self._offset = 0
         self.state: Json = {}
         """What a later pass must know of the lines before it. It is stored, so it holds no message text."""
 
@@ -80,20 +81,27 @@ class LineReader(Transcript, ABC):
         """Whether the line can be passed over without parsing it."""
         return False
 
+    def ahead(self, size: int) -> bytes:
+        """The bytes from the current line on, for a record that only a later one explains."""
+        with open_log(self.path) as stream:
+            if stream.seekable():
+                stream.seek(self._offset)
+            return stream.read(size)
+
     def batches(self, cursor: Cursor | None) -> Iterator[Batch]:
         with open_log(self.path) as stream:
-            offset = resume(stream, cursor)
-            if offset and cursor:
+            self._offset = resume(stream, cursor)
+            if self._offset and cursor:
                 self.session, self.project, at, self.headless, self.subagent = cursor["context"]
                 self.state = deepcopy(cursor["state"])
                 self.guess_time(at)
             for line, size in sized_lines(stream, self):
                 if not self._consume(line):
                     break
-                offset += size
+                self._offset += size
                 if self.full:
-                    yield self.batch(self._cursor(stream, offset))
-            yield self.batch(self._cursor(stream, offset))
+                    yield self.batch(self._cursor(stream))
+            yield self.batch(self._cursor(stream))
 
     def _consume(self, line: bytes) -> bool:
         """False for a last line that is still being written. One that lacks only its line end is whole."""
@@ -107,6 +115,6 @@ class LineReader(Transcript, ABC):
             self.skipped[_NOT_A_RECORD] += 1
         return ended
 
-    def _cursor(self, stream: IO[bytes], offset: int) -> Cursor:
+    def _cursor(self, stream: IO[bytes]) -> Cursor:
         context = [self.session, self.project, self.at.isoformat(), self.headless, self.subagent]
-        return position(stream, offset) | {"context": context, "state": deepcopy(self.state)}
+        return position(stream, self._offset) | {"context": context, "state": deepcopy(self.state)}

@@ -68,6 +68,7 @@ class _Reader(Transcript):
     def __init__(self, tool: str, path: Path, places: Places, cursor: Cursor) -> None:
         super().__init__(tool, modified(path))
         self._commands = Commands(path, places)
+        self._scripted: dict[str, bool] = {}
         self._marks: Json = cursor.get("marks", {})
         self._recent: Json = dict(cursor.get("recent", {}))
         """The latest prompts by message id: session, key, and a digest of what was typed."""
@@ -117,7 +118,7 @@ class _Reader(Transcript):
 
     def _enter(self, session: Any, parent: Any, directory: Any) -> None:
         self.begin(parent or session, string(directory) or None)
-        self.subagent = bool(parent)
+        self.subagent, self.headless = bool(parent), False
 
     def _row(self, query: Query, name: str) -> None:
         for *session, created, data in query(
@@ -126,10 +127,20 @@ class _Reader(Transcript):
             name,
         ):
             self._enter(*session)
+            self.headless = self._is_scripted(query, session[0])
             parts = [
                 embedded(part) for (part,) in query("SELECT data FROM part WHERE message_id = ? ORDER BY id", name)
             ]
             self._message(name, "message", {"time": {"created": created}} | embedded(data), objects(parts))
+
+    def _is_scripted(self, query: Query, session: str) -> bool:
+        """`opencode run` forbids the model to ask questions. Older databases have no such column."""
+        if session not in self._scripted:
+            recorded = query("SELECT 1 FROM pragma_table_info('session') WHERE name = 'permission'")
+            rules = embedded(query("SELECT permission FROM session WHERE id = ?", session)[0][0]) if recorded else []
+            forbidden = {rule.get("permission") for rule in objects(rules) if rule.get("action") == "deny"}
+            self._scripted[session] = "question" in forbidden
+        return self._scripted[session]
 
     def _row_v2(self, query: Query, name: str) -> None:
         for *session, kind, created, data in query(
@@ -172,6 +183,7 @@ class _Reader(Transcript):
                 self.withdrawn.append(known[1])
             earlier = [(other, entry[2]) for other, entry in self._recent.items() if entry[0] == self.session]
             command = self._commands.behind(text, max(earlier)[1] if earlier else None, self.project)
+            self.headless = self.headless and text not in self._commands.history
             self.prompt(key, command or text, "command" if command else None)
             self._recent[name] = [self.session, key, digest(command or text), table]
             if len(self._recent) > _REMEMBERED:

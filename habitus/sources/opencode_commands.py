@@ -23,9 +23,9 @@ class Commands:
 
     def behind(self, text: str, previous: str | None, project: str | None) -> str | None:
         """The command line that `text` was expanded from. `previous` is the digest of the prompt before it."""
-        if text in self._history:
+        if text in self.history:
             return None
-        for before, line in pairwise(["", *self._history]):
+        for before, line in pairwise(["", *self.history]):
             arguments = line.partition(" ")[2].strip()
             fits = digest(before) == previous if previous else bool(arguments) and text.endswith(arguments)
             if is_command(line, "/") and fits and (arguments in text or arguments.split()[0] in text):
@@ -38,7 +38,7 @@ class Commands:
         return None
 
     @cached_property
-    def _history(self) -> list[str]:
+    def history(self) -> list[str]:
         """The last lines typed at the prompt, oldest first."""
         beside = self._database.parent.parent.parent / "state"
         for state in (beside, self._places.folder("XDG_STATE_HOME", ".local/state")):

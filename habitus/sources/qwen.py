@@ -7,7 +7,16 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
-from habitus.sources.gemini import is_chat, is_qwen_chat, is_refusal, read_chat, response_text, typed_words
+from habitus.sources.gemini import (
+    TypedLines,
+    is_chat,
+    is_qwen_chat,
+    is_refusal,
+    project_hash,
+    read_chat,
+    response_text,
+    typed_words,
+)
 from habitus.sources.lines import LineReader
 from habitus.sources.streams import files_under, head_records, read_head
 from habitus.sources.values import Json, dig, digest, integer, mapping, objects, string, text_of
@@ -43,6 +52,11 @@ class Qwen(Source):
 
 
 class _Reader(LineReader):
+    def __init__(self, tool: str, path: Path) -> None:
+        super().__init__(tool, path)
+        self._home = next((folder.parent for folder in path.parents if folder.name == "projects"), path.parent)
+        self._typed = TypedLines()
+
     def take(self, record: Json) -> None:
         self.session = string(record.get("sessionId")) or self.session
         self.project = string(record.get("cwd")) or self.project
@@ -68,6 +82,7 @@ class _Reader(LineReader):
             self._rewind(record.get("parentUuid"))
 
     def _user(self, key: str, record: Json, words: str, typed: bool) -> None:
+        self.headless = self._typed.lacks(self._home / "tmp" / project_hash(self.project or ""), self.session, words)
         self.prompt(key, words, None if typed else "other")
         if typed:
             self.state["prompts"] = [*self.state.get("prompts", []), [record.get("parentUuid"), key]][-_REMEMBERED:]

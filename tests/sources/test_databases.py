@@ -171,3 +171,11 @@ def test_a_trae_prompt_from_the_hook_and_from_the_list_counts_once(home):
         home / ".config/Trae/User/workspaceStorage/h/state.vscdb", "icube-ai-agent-storage-input-history", prompts
     )
     assert reading.sync().human == [line["text"], "Go on."]
+
+
+def test_a_prompt_given_to_opencode_run_is_headless(home, connect):
+    copy_sample("opencode", home)
+    writer = connect(home / OPENCODE)
+    writer.execute("UPDATE session SET permission = ?", (json.dumps([{"permission": "question", "action": "deny"}]),))
+    say(writer, "msg_z", {"role": "user"}, {"type": "text", "text": "Use tabs."})
+    assert [event.text for event in Reading(home).sync().events if event.headless] == ["Use tabs."]

@@ -131,3 +131,23 @@ def test_a_plain_cursor_transcript_finds_its_project_on_disk(home):
 )
 def test_project_uris(uri, path):
     assert local_path(uri) == path
+
+
+def test_a_copilot_run_with_nobody_at_the_keyboard_is_headless(home):
+    records = [
+        ("session.start", {"sessionId": "s"}),
+        ("user.message", {"content": "One."}),
+        ("system.message", {"content": "You are in non-interactive mode and have no way to communicate."}),
+        ("session.resume", {}),
+        ("user.message", {"content": "Two."}),
+    ]
+    path = write_lines(home / "log", *({"type": kind, "data": data} for kind, data in records))
+    assert [event.headless for event in Reading(home).load(path).events] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
+def test_a_prompt_missing_from_the_list_of_typed_lines_is_headless(name, home):
+    expected = copy_sample(name, home)
+    folder = "shop" if name == "gemini" else hashlib.sha256(b"/home/dev/shop").hexdigest()
+    write_json(home / f".{name}/tmp" / folder / "logs.json", [{"sessionId": "other", "message": expected[0]}])
+    assert [event.text for event in Reading(home).sync().events if event.headless] == expected[1:]
