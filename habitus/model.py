@@ -91,6 +91,8 @@ class Finding(Record):
     """True of this machine only, so it is never sent to another."""
     habit_forming: bool = True
     """Whether repeating it may make it active. Not so for a script's prompt, or words with no clear referent."""
+    inferred: bool = False
+    """Its text is ours, inferred from how the person writes, so the quote is only a sample."""
 
 
 class Span(NamedTuple):

@@ -255,6 +255,8 @@ class _Fold:
         said = sorted((s for s in draft.statements if s.origin != "edited"), key=lambda s: (s.at, s.key))
         # A model's proposal is no evidence for what the person has said themselves.
         said = [s for s in said if s.origin != "proposed"] or said
+        # Every message bears out an inference, so the latest is sample enough.
+        said = [s for s in said if not s.inferred] or said[-1:]
         evidence = {
             (s.message, s.start): Evidence(tool=s.tool, session=s.session, quote=s.quote, at=s.at) for s in said
         }
