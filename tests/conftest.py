@@ -44,3 +44,11 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def habitus(home):
+    from habitus.core.facade import Habitus
+
+    with Habitus() as opened:
+        yield opened

@@ -168,7 +168,8 @@ class Intake:
         tally = self.report.tools[source.name]
         tally.skipped += skipped
         tally.seen += sum(event.role == "human" for event in batch.events)
-        tally.typed += sum(event.role == "human" for event in added)
+        for event in added:
+            self.report.tools[event.tool].typed += event.role == "human"
         self.report.conversations.update((event.tool, event.session) for event in added)
 
     def _admitted(self, cleaned: list[tuple[Event, str | None]], found: Log, skipped: Counter[str]) -> list[Event]:

@@ -40,7 +40,9 @@ class Database:
 
     def rows(self, sql: str, *values: object) -> Iterator[Any]:
         try:
-            yield from self._connection().execute(sql, values)
+            # Not `yield from`, which would close an abandoned cursor after its connection.
+            for row in self._connection().execute(sql, values):  # noqa: UP028
+                yield row
         except (sqlcipher3.Error, MemoryError) as error:
             raise self._explained(error) from error
 

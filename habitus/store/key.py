@@ -37,7 +37,7 @@ def load_key(paths: Paths) -> str:
             except KeyLostError:
                 if paths.store.exists():
                     raise
-                return keep_key(paths, os.urandom(32).hex())
+                return keep_key(paths, new_key())
     return _existing_key(paths)
 
 
@@ -46,15 +46,23 @@ def key_location(paths: Paths) -> str:
     return "keyring" if note and note.account else "file"
 
 
+def new_key() -> str:
+    return os.urandom(32).hex()
+
+
 def keep_key(paths: Paths, key: str) -> str:
-    account: str | None = f"store-{_check(key)}"
-    if account and _keyring_keeps(account, key):
+    account = f"store-{_check(key)}"
+    if _keyring_keeps(account, key):
+        write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(account, _check(key)))))
         paths.key_file.unlink(missing_ok=True)
     else:
-        account = None
-        write_atomic(paths.key_file, key + "\n")
-    write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(account, _check(key)))))
+        keep_key_in_file(paths, key)
     return key
+
+
+def keep_key_in_file(paths: Paths, key: str) -> None:
+    write_atomic(paths.key_file, key + "\n")
+    write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(None, _check(key)))))
 
 
 def put_key_back(paths: Paths, key: str) -> None:

@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+from habitus.core.facade import Habitus
+from habitus.paths import Paths
+from habitus.store.backups import back_up_if_due, backups
+from habitus.store.memories import SHOWN
+from tests.support.records import say
+
+KEPT, FORGOTTEN, REJECTED = "Sign every commit", "Never mention zebras", "Write in haiku"
+
+
+@pytest.fixture
+def ids():
+    with Habitus() as habitus:
+        return {text: say(habitus, text, day).id for day, text in enumerate((KEPT, FORGOTTEN, REJECTED))}
+
+
+def active(cli):
+    return [memory["text"] for memory in json.loads(cli("list", "--json").stdout)]
+
+
+def test_a_restore_revives_nothing(cli, ids):
+    cli("backup")
+    cli("forget", ids[FORGOTTEN])
+    cli("reject", ids[REJECTED])
+    cli("restore")
+    assert active(cli) == [KEPT]
+    assert "zebra" not in cli("export").stdout
+    assert "zebra" not in Paths.locate().ledger.read_text()
+
+
+@pytest.mark.parametrize("damage", [b"", b"garbage" * 1000])
+def test_a_damaged_store_is_set_aside_never_overwritten(cli, ids, damage):
+    paths = Paths.locate()
+    cli("backup")
+    paths.store.write_bytes(damage)
+    failed = cli("sync", check=False)
+    assert (failed.returncode, "habitus restore" in failed.stderr) == (1, True)
+    assert "fault    store" in cli("doctor", check=False).stdout
+    cli("restore")
+    assert [path.read_bytes() for path in paths.home.glob("set-aside-*/store.db")] == [damage]
+    assert active(cli) == list(ids)
+
+
+def test_a_backup_opens_on_another_machine_only_with_its_key(cli, ids, home, monkeypatch):
+    cli("backup", home / "copy.db")
+    cli("key", "save", home / "key")
+    monkeypatch.setenv("HABITUS_HOME", str(home / "elsewhere"))
+    assert "--key FILE" in cli("restore", home / "copy.db", check=False).stderr
+    cli("restore", home / "copy.db", "--key", home / "key")
+    assert active(cli) == list(ids)
+
+
+def test_after_losing_the_key_a_person_can_start_again(cli, ids):
+    paths = Paths.locate()
+    before = paths.store.read_bytes()
+    paths.key_file.unlink()
+    cli("restore", "--empty")
+    assert active(cli) == []
+    assert [path.read_bytes() for path in paths.home.glob("set-aside-*/store.db")] == [before]
+
+
+def test_automatic_backups_rotate_and_spare_the_persons_own(cli, ids, habitus):
+    cli("backup")
+    made = [back_up_if_due(habitus.store, every_hours=1e-12, keep=2) for _ in range(4)]
+    assert back_up_if_due(habitus.store, every_hours=1, keep=2) is None
+    assert (backups(habitus.paths, "auto"), len(backups(habitus.paths))) == (made[2:], 3)
+
+
+def test_an_export_comes_back_whole_and_only_once(cli, ids, home, monkeypatch):
+    cli("forget", ids[FORGOTTEN])
+    cli("edit", ids[KEPT], "Sign each commit with GPG")
+    cli("pin", ids[REJECTED])
+    cli("export", home / "export.json")
+    with Habitus() as habitus:
+        before = habitus.memories(SHOWN), list(habitus.store.journal.events())
+    monkeypatch.setenv("HABITUS_HOME", str(home / "elsewhere"))
+    for _ in range(2):
+        cli("import", home / "export.json")
+    with Habitus() as habitus:
+        assert (habitus.memories(SHOWN), list(habitus.store.journal.events())) == before
+
+
+def test_an_old_export_revives_nothing(cli, ids, home):
+    cli("export", home / "export.json")
+    cli("forget", ids[FORGOTTEN])
+    cli("restore", "--empty")
+    cli("import", home / "export.json")
+    assert active(cli) == [KEPT, REJECTED]
+    assert "zebra" not in cli("export").stdout
+
+
+@pytest.mark.parametrize(
+    ("spoil", "named"),
+    [(lambda text: text[:-200], "cut short"), (lambda text: text.replace('"version": 1', '"version": 2'), "version 2")],
+)
+def test_a_spoilt_export_changes_nothing(cli, ids, home, monkeypatch, spoil, named):
+    (home / "export.json").write_text(spoil(cli("export").stdout), encoding="utf-8")
+    monkeypatch.setenv("HABITUS_HOME", str(home / "elsewhere"))
+    assert named in cli("import", home / "export.json", check=False).stderr
+    assert cli("journal", "--json").stdout == ""
+
+
+def test_uninstall_keeps_the_data_unless_asked(cli, ids, home):
+    (home / ".claude").mkdir()
+    cli("connect", "claude-code", "--yes")
+    assert "--yes" in cli("uninstall", check=False).stderr
+    cli("uninstall", "--yes")
+    assert list((home / ".claude").iterdir()) == []
+    assert active(cli) == list(ids)
+    cli("uninstall", "--data", "--yes")
+    assert not Paths.locate().home.exists()
