@@ -19,6 +19,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "import": "sync:import_",
         "reextract": "sync:reextract",
         "explain": "explain:explain",
+        "demo": "demo:demo",
     },
     "Look": {
         "pack": "pack:pack",
