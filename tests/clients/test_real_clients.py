@@ -126,7 +126,7 @@ def test_a_resumed_gemini_conversation_keeps_its_first_prompt(cli, talk):
     assert DECISION in resumed
 
 
-@pytest.mark.parametrize("client", ["claude", "codex"])
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
 def test_a_compaction_asks_for_a_handoff_and_the_project_is_given_again(client, cli, talk, home, shop):
     cli("remember", DECISION, "--scope", "project")
     cli("connect", TOOLS[client], "--yes")
