@@ -116,12 +116,14 @@ def load_settings(path: Path, env: Mapping[str, str] | None = None) -> Settings:
         raise HabitusError(f"{origin}: {'.'.join(place)}: {problem['msg']}, not {problem['input']!r}.") from None
 
 
+def read_config(path: Path) -> str:
+    data = path.read_bytes() if path.exists() else b""
+    return data.decode(json.detect_encoding(data))
+
+
 def _read_file(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        return tomllib.loads(data.decode(json.detect_encoding(data)))
-    except FileNotFoundError:
-        return {}
+        return tomllib.loads(read_config(path))
     except (OSError, ValueError) as error:
         raise HabitusError(f"{path} cannot be read as TOML: {error}. Correct it, or delete it.") from None
 

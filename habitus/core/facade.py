@@ -57,11 +57,10 @@ class Habitus(Context):
         from habitus.pack.build import build_pack
 
         project = None if folder is None else self.project_of(folder)
-        memories = self.store.memories.active_in(project)
         budget = self.settings.pack.budget if budget is None else budget
         if tool:
-            return self.connections.pack_for(tool, memories, project, budget)
-        return build_pack(memories, project, budget)
+            return self.connections.pack_for(tool, self.memories(), project, budget)
+        return build_pack(self.store.memories.active_in(project), project, budget)
 
     def search(
         self,

@@ -22,6 +22,7 @@ from habitus.store.backups import backups, made_at
 from habitus.store.key import key_location
 from habitus.store.locks import is_held
 from habitus.store.logs import LogState
+from habitus.store.pairing import load_pairing
 
 DAEMON_LOCK = "daemon"
 _UNEXPLAINED_BYTES = 1_000
@@ -49,6 +50,14 @@ class ToolStatus(Record):
     limitation: str | None
 
 
+class DeviceStatus(Record):
+    id: str
+    name: str
+    this_machine: bool
+    last_heard: datetime | None
+    left: bool
+
+
 class Status(Record):
     version: str
     home: str
@@ -59,6 +68,7 @@ class Status(Record):
     backlog: int
     last_backup: datetime | None
     tools: dict[str, ToolStatus]
+    devices: list[DeviceStatus]
     warnings: list[str]
 
 
@@ -72,6 +82,20 @@ def daemon_state(paths: Paths) -> DaemonState:
     with suppress(OSError, ValueError):
         return DaemonState.model_validate_json(daemon_file(paths).read_bytes())
     return DaemonState(running=True)
+
+
+def devices(paths: Paths) -> list[DeviceStatus]:
+    pairing = load_pairing(paths)
+    return (
+        [
+            DeviceStatus(
+                id=key, name=member.name, this_machine=key == pairing.me, last_heard=member.heard, left=member.left
+            )
+            for key, member in pairing.members.items()
+        ]
+        if pairing
+        else []
+    )
 
 
 def status(context: Context) -> Status:
@@ -99,6 +123,7 @@ def status(context: Context) -> Status:
         backlog=len(store.backlog),
         last_backup=max(map(made_at, backups(paths)), default=None),
         tools=tools,
+        devices=devices(paths),
         warnings=warnings,
     )
 
@@ -136,7 +161,9 @@ def log_warnings(states: dict[Path, LogState]) -> list[str]:
     failed = {path: state.problem for path, state in states.items() if state.problem not in (None, EXCLUDED, TRACKED)}
     warnings = [f"{path}: {problem}" for path, problem in list(failed.items())[:5]]
     # Only the latest log tells whether the format of today is understood.
-    path = max((path for path in states if not states[path].problem), key=lambda p: states[p].modified, default=None)
+    # An editor's database grows without any chat.
+    chats = [path for path, state in states.items() if not state.problem and path.suffix != ".vscdb"]
+    path = max(chats, key=lambda path: states[path].modified, default=None)
     if path and _is_silent(states[path]):
         warnings.append(f"{path} has grown but gives no typed message. The format may have changed; upgrade habitus.")
     return warnings

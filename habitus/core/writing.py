@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from habitus.clock import now
+from habitus.clock import microseconds, moment, now
 from habitus.core.cleaning import plain_text, valid_text
 from habitus.core.context import Context
 from habitus.errors import HabitusError
@@ -14,6 +14,7 @@ from habitus.extractors.describe import describe
 from habitus.model import MAX_MEMORY_CHARS, Event, Finding, Importance, Kind, Memory, Origin, Scope, Statement
 from habitus.projects import matches_any, project_root
 from habitus.redact import redact
+from habitus.store.claims import meaning
 from habitus.store.identifiers import fingerprint, message_key, statement_of
 from habitus.text import terms
 
@@ -53,7 +54,7 @@ def written_statement(
         key=message_key(tool, key),
         tool=tool,
         session=session or origin,
-        at=at or now(),
+        at=at or _after_all_known(context, words),
         role="human",
         text=words,
         project=project,
@@ -67,6 +68,13 @@ def written_statement(
         fields["scope"] = "user"
     finding = Finding.model_validate(dict(describe(words, kind)) | fields)
     return statement_of(finding, message, origin, context.store.device)
+
+
+def _after_all_known(context: Context, words: str) -> datetime:
+    """Now, unless this machine's clock is behind something that the person is overruling."""
+    store = context.store
+    related = [microseconds(statement.at) for statement in store.statements.on_topics(meaning(words).keys)]
+    return max(now(), moment(max([store.verdicts.latest_clock(), *related]) + 1))
 
 
 class Writing:

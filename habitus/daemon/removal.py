@@ -11,6 +11,7 @@ from habitus.errors import HabitusError
 from habitus.paths import Paths
 from habitus.places import Places
 from habitus.store.key import delete_key, load_key
+from habitus.store.pairing import drop_pairing
 from habitus.targets.connections import Connections
 from habitus.worker.client import Worker
 
@@ -18,13 +19,15 @@ from habitus.worker.client import Worker
 def remove(paths: Paths, *, data: bool) -> None:
     """It needs neither the store nor a valid config, since a person may be leaving because of either."""
     Control(paths).uninstall()
-    Connections(paths, Settings(), Places.current()).disconnect_all()
+    if problems := Connections(paths, Settings(), Places.current()).disconnect_all():
+        raise HabitusError(f"{' '.join(problems)} Then run `habitus uninstall` again.")
     if not data:
         return
     if paths.store.exists():
         with suppress(HabitusError):
             Worker(paths, Settings(), load_key(paths)).stop()
     delete_key(paths)
+    drop_pairing(paths)
     # HABITUS_HOME may name a folder that holds other things, so only what is ours goes.
     ours = [path for name, path in vars(paths).items() if name != "home"]
     for path in [*ours, *paths.home.glob("store.db-*"), *paths.home.glob("set-aside-*")]:

@@ -58,7 +58,7 @@ def erase(store: Tables, verdict: Verdict, statements: Collection[Statement]) ->
     for other in list(store.statements.all()):
         if blank(other.text, phrases) != other.text:
             kept[other.message].append(other)
-        elif blank(other.quote, phrases) != other.quote:
+        elif other.at <= verdict.at and blank(other.quote, phrases) != other.quote:
             store.statements.put(other.model_copy(update={"quote": other.text}), link=False)
 
     def change(message: str, text: str) -> str:

@@ -6,17 +6,16 @@ import hashlib
 import json
 import os
 import re
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from habitus.errors import HabitusError
 from habitus.files import write_atomic
 from habitus.paths import Paths
-from habitus.store.errors import KeyLostError, KeyringLockedError
+from habitus.store.errors import KeyLostError
+from habitus.store.keychain import ask_keyring, drop_from_keyring, keyring_keeps
 from habitus.store.locks import locked
 
-SERVICE = "habitus"
 _CURE = "Put it back with `habitus key restore FILE`, or start again from the logs with `habitus restore --empty`."
 
 
@@ -52,7 +51,7 @@ def new_key() -> str:
 
 def keep_key(paths: Paths, key: str) -> str:
     account = f"store-{_check(key)}"
-    if _keyring_keeps(account, key):
+    if keyring_keeps(account, key):
         write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(account, _check(key)))))
         paths.key_file.unlink(missing_ok=True)
     else:
@@ -79,10 +78,7 @@ def key_files(paths: Paths) -> list[Path]:
 def delete_key(paths: Paths) -> None:
     note = _read_note(paths)
     if note and note.account:
-        import keyring.errors
-
-        with suppress(keyring.errors.KeyringError):
-            keyring.delete_password(SERVICE, note.account)
+        drop_from_keyring(note.account)
     for file in key_files(paths):
         file.unlink(missing_ok=True)
 
@@ -98,7 +94,7 @@ def read_key_file(path: Path) -> str:
 def _existing_key(paths: Paths) -> str:
     note = _read_note(paths)
     if note and note.account:
-        key, place = _ask_keyring(note.account), "the keyring"
+        key, place = ask_keyring(note.account), "the keyring"
     else:
         key, place = read_key_file(paths.key_file) if paths.key_file.exists() else None, str(paths.key_file)
     if key is None:
@@ -106,35 +102,6 @@ def _existing_key(paths: Paths) -> str:
     if note and note.check != _check(key):
         raise KeyLostError(f"The key in {place} is not that of {paths.store}. {_CURE}")
     return key
-
-
-def _ask_keyring(account: str) -> str | None:
-    import keyring
-
-    try:
-        return keyring.get_password(SERVICE, account)
-    except Exception as error:  # Back ends raise their platform's own errors.
-        raise KeyringLockedError(
-            f"The store's key is in the keyring, which is locked or out of reach ({type(error).__name__}). "
-            "Unlock it, or run habitus inside your desktop session."
-        ) from error
-
-
-def _keyring_keeps(account: str, key: str) -> bool:
-    import keyring.errors
-
-    try:
-        keyring.set_password(SERVICE, account, key)
-        return keyring.get_password(SERVICE, account) == key
-    except keyring.errors.KeyringLocked as error:
-        raise KeyringLockedError("The keyring is locked, so the store's key cannot be saved. Unlock it.") from error
-    except (keyring.errors.NoKeyringError, keyring.errors.InitError):
-        return False
-    except Exception as error:
-        raise HabitusError(
-            f"The keyring refused the store's key ({type(error).__name__}). To keep the key in a file instead, "
-            "set PYTHON_KEYRING_BACKEND=keyring.backends.fail.Keyring."
-        ) from error
 
 
 def _check(key: str) -> str:

@@ -27,6 +27,9 @@ class Statements:
     def of_claims(self, claims: Collection[str]) -> list[Statement]:
         return self._where("claim", claims)
 
+    def on_topics(self, topics: Collection[str]) -> list[Statement]:
+        return self.of_claims(self._db.column(f"SELECT claim FROM claim_topics WHERE topic IN {EACH}", each(topics)))
+
     def of_memory(self, memory: str) -> list[Statement]:
         return sorted(self._where("memory", [memory]), key=lambda s: (s.at, s.message, s.start))
 
@@ -37,11 +40,12 @@ class Statements:
         )
 
     def put(self, statement: Statement, *, link: bool) -> bool:
-        """Add or replace it. False if it was there already, unchanged."""
+        """Add or replace it; False if nothing changed. Of two machines that read one log, the lesser id's version holds."""
         claim, body = fingerprint(statement.text), statement.model_dump_json(exclude_defaults=True)
         changed = self._db.run(
             """INSERT INTO statements (key, message, claim, quote_hash, device, body) VALUES (?, ?, ?, ?, ?, ?)
-               ON CONFLICT DO UPDATE SET quote_hash = ?4, device = ?5, body = ?6 WHERE body != ?6""",
+               ON CONFLICT DO UPDATE SET quote_hash = ?4, device = ?5, body = ?6
+               WHERE body != ?6 AND ?5 <= device""",
             *(statement.key, statement.message, claim, fingerprint(statement.quote), statement.device, body),
         )
         if changed:

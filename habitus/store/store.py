@@ -119,7 +119,9 @@ class Store(Tables):
                 if isinstance(entry, Bar):
                     self._bar(entry)
                 elif self.verdicts.put(entry) and entry.ruling == "forget":
-                    phrases |= forgetting.erase(self, entry, forgetting.covered(self, entry))
+                    covered = forgetting.covered(self, entry)
+                    # Another machine may have reworded it meanwhile.
+                    phrases |= forgetting.erase(self, entry, [*covered, *self.edits_of(covered)])
             self.db.set_meta("ledger bytes", size)
         return phrases
 

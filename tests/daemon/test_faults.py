@@ -45,6 +45,10 @@ def calm_run(home):
         return contents(calm)
 
 
+def wait_for_end(processes):
+    eventually(lambda: not any(map(is_alive, processes)), "the worker's exit")
+
+
 def is_done(habitus, calm):
     return not habitus.syncing.has_work() and contents(habitus) == calm
 
@@ -64,19 +68,19 @@ def test_killing_the_daemon_or_the_worker_at_any_stage_loses_nothing(home, habit
         if victim == "worker":
             workers.append(eventually(worker_process))
             workers[-1].kill()
-            eventually(lambda: not is_alive(workers[-1]))
+            wait_for_end(workers)
         else:
             workers += psutil.Process(daemon.pid).children()
             daemon.kill()
             daemon.wait()
-            eventually(lambda: not any(map(is_alive, workers)), "the orphaned worker's exit")
+            wait_for_end(workers)
             daemon = run_daemon()
     eventually(lambda: is_done(habitus, calm), "the calm run's result")
     assert store.backlog.set_aside() == []
     workers += psutil.Process(daemon.pid).children()
     daemon.terminate()
     assert daemon.wait() == 0
-    eventually(lambda: not any(map(is_alive, workers)), "the worker's exit")
+    wait_for_end(workers)
 
 
 def test_the_daemon_syncs_and_hooks_at_once(cli, home, habitus, run_daemon):

@@ -25,6 +25,11 @@ def status(as_json: JsonFlag = False) -> None:
     show(f"Daemon:   {f'running as process {state.daemon.pid}' if state.daemon.running else 'not running'}")
     if state.daemon.suggestions:
         show(f"Pruning:  {counted(state.daemon.suggestions, 'suggestion')} in `habitus review`")
+    for device in state.devices:
+        if not device.this_machine:
+            show(
+                f"Device:   {device.name}, {'left' if device.left else 'last heard from'} {local_time(device.last_heard)}"
+            )
     show(f"Backup:   {local_time(state.last_backup)}\n")
     found = {name: tool for name, tool in state.tools.items() if tool.found or tool.connected}
     if found:
