@@ -15,6 +15,7 @@ from habitus.clock import now
 from habitus.core.cleaning import plain_text
 from habitus.core.context import Context
 from habitus.core.gate import Gate
+from habitus.core.handoffs import Handoffs
 from habitus.core.reports import Progress, Report
 from habitus.core.syncing import Syncing
 from habitus.errors import HabitusError
@@ -37,6 +38,7 @@ def export_chunks(context: Context) -> Iterator[bytes]:
             "statements": store.statements.all(),
             "verdicts": store.verdicts.all(),
             "bars": (bar.model_copy(update={"until": bar.until or now()}) for bar in store.bars()),
+            "handoffs": Handoffs(context).exported(),
             "unread": store.backlog.all(),
             "events": store.journal.events(),
         }
@@ -106,6 +108,8 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     with store.db.writing():
         store.backlog.add(unread)
         store.admit(statements)
+    for item in _items(path, "handoffs.item"):
+        Handoffs(context).restore(dict(item))
     if phrases:
         context.after_erasing(phrases)
 

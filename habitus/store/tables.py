@@ -5,6 +5,7 @@ from __future__ import annotations
 from habitus.store.backlog import Backlog
 from habitus.store.claims import Claims
 from habitus.store.database import Database
+from habitus.store.handoffs import StoredHandoffs
 from habitus.store.journal import Journal
 from habitus.store.logs import Logs
 from habitus.store.memories import Memories
@@ -25,3 +26,4 @@ class Tables:
         self.statements = Statements(db, self.claims)
         self.verdicts = Verdicts(db)
         self.memories = Memories(db)
+        self.handoffs = StoredHandoffs(db)

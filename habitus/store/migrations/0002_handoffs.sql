@@ -10,4 +10,4 @@ CREATE TABLE handoffs (
     body TEXT NOT NULL,
     PRIMARY KEY (session, tool)
 );
-CREATE INDEX handoffs_by_workspace ON handoffs (workspace, at);
+CREATE INDEX handoffs_by_project ON handoffs (project, at);

@@ -1,0 +1,66 @@
+"""Making a conversation's contract from the journal."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from habitus.core.context import Context
+from habitus.core.handoffs.shelf import contract_of
+from habitus.core.handoffs.workspace import worktree_of
+from habitus.handoff.contract import Contract, Notes
+from habitus.handoff_files import HandoffFiles, read_record
+from habitus.store.journal import Conversation, Selection
+
+
+def conversation_named(context: Context, tool: str, session: str) -> Conversation | None:
+    """A hook may run under another name than the source that reads its tool's log."""
+    found = [each for each in context.store.journal.conversations(session=session) if each.session == session]
+    return next((each for each in found if each.tool == tool), found[0] if found else None)
+
+
+def draft(context: Context, conversation: Conversation, notes: Notes | None = None) -> Contract:
+    """Without `notes`, it keeps those of the stored one."""
+    from habitus.handoff.build import build_contract
+
+    stored = context.store.handoffs.get(conversation.tool, conversation.session)
+    before = contract_of(stored) if stored else None
+    return build_contract(
+        context.store.journal.events(Selection(conversation.tool, conversation.session)),
+        threshold=context.settings.handoff.threshold,
+        earlier=predecessor(context, conversation),
+        notes=notes or (before.agent_notes if before else None),
+    )
+
+
+def predecessor(context: Context, conversation: Conversation) -> Contract | None:
+    """The handoff that this conversation took over. One whose own conversation went on beside it does not count."""
+    from habitus.handoff.task import asks_to_continue
+
+    handoffs = context.store.handoffs
+    told = read_record(HandoffFiles(context.paths.handoffs).told(conversation.tool, conversation.session))
+    if told:
+        candidates = list(filter(None, [handoffs.get(told["tool"], told["session"])]))
+    elif conversation.project and asks_to_continue(conversation.opening):
+        candidates = handoffs.newest(conversation.project, limit=10)
+    else:
+        return None
+    for stored in candidates:
+        if (stored.tool, stored.session) == (conversation.tool, conversation.session):
+            continue
+        source = conversation_named(context, stored.tool, stored.session)
+        if stored.at <= conversation.first_at and not (source and _spoke_after(context, source, conversation)):
+            return contract_of(stored)
+    return None
+
+
+def workspace_for(context: Context, conversation: Conversation, contract: Contract) -> Path:
+    stored = context.store.handoffs.get(conversation.tool, conversation.session)
+    if stored and os.path.isdir(stored.workspace):
+        return Path(stored.workspace)
+    return worktree_of(conversation.project or "", contract.edited)
+
+
+def _spoke_after(context: Context, source: Conversation, follower: Conversation) -> bool:
+    later = Selection(source.tool, source.session, roles=("human", "tool_call"), since=follower.first_at)
+    return any(context.store.journal.events(later, last=1))
