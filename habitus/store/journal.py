@@ -76,7 +76,7 @@ class Journal:
         by_conversation: dict[tuple[str, str], list[Event]] = defaultdict(list)
         for event in fresh.values():
             by_conversation[event.tool, event.session].append(event)
-        last = self._db.value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'")
+        last = self.ever_added()
         conversations = {name: self._touch(group, is_copy) for name, group in by_conversation.items()}
         numbered = list(enumerate(fresh.values(), last + 1))
         self._db.run_many(
@@ -91,6 +91,10 @@ class Journal:
             typed = [(n, microseconds(e.at)) for n, e in numbered if e.role == "human"]
             self._db.run_many("INSERT INTO backlog (event, at) VALUES (?, ?)", typed)
         return list(fresh.values())
+
+    def ever_added(self) -> int:
+        """Rises with each event, whichever process adds it."""
+        return int(self._db.value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'"))
 
     def known(self, keys: Collection[str]) -> list[str]:
         sql = "SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))"

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from habitus.clock import microseconds, now
 from habitus.errors import HabitusError
@@ -17,6 +19,29 @@ if TYPE_CHECKING:
 
 ACTIVE: tuple[Status, ...] = ("active",)
 SHOWN: tuple[Status, ...] = ("active", "candidate", "superseded")
+
+Facet = Literal["status", "kind", "project", "tool", "tag"]
+_FACETS: dict[Facet, tuple[str, str]] = {
+    "status": ("m.status", ""),
+    "kind": ("m.body ->> 'kind'", ""),
+    "project": ("m.project", ""),
+    "tool": ("item.value ->> 'tool'", ", json_each(m.body, '$.evidence') item"),
+    "tag": ("tag.value", ", json_each(m.body, '$.tags') tag"),
+}
+"""Each one's value, and the join that it needs."""
+_ORDERS = {"likeliest": "m.body ->> 'confidence' DESC", "pinned": "m.body ->> 'pinned' DESC"}
+
+
+@dataclass
+class Listed:
+    """A memory that is parsed only when it is looked at, which keeps a long list quick."""
+
+    id: str
+    _body: str
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory.model_validate_json(self._body)
 
 
 class Memories:
@@ -71,6 +96,49 @@ class Memories:
             *(match, each(statuses), limit),
         )
         return [Memory.model_validate_json(body) for body in bodies or ()]
+
+    def browse(
+        self, filters: Mapping[Facet, str], first: Literal["likeliest", "pinned"], query: str = ""
+    ) -> list[Listed]:
+        """All that fit every filter and have the words of `query`, or a part of one. Ties go to the newest."""
+        conditions = [f"EXISTS (SELECT 1 FROM (SELECT 1){_FACETS[f][1]} WHERE {_FACETS[f][0]} = ?)" for f in filters]
+        values = list(filters.values())
+        if query := query.strip():
+            conditions.append(
+                """(number IN (SELECT rowid FROM memory_words WHERE memory_words MATCH ?)
+                    OR instr(lower(m.body ->> 'text'), lower(?)))"""
+            )
+            values += [match_query(query, every=True) or '""', query]
+        where = " AND ".join(conditions) or "1"
+        sql = f"SELECT id, body FROM memories m WHERE {where} ORDER BY {_ORDERS[first]}, first_at DESC, id"
+        return [Listed(*row) for row in self._db.rows(sql, *values)]
+
+    def facets(self, status: str) -> list[tuple[Facet, str, int]]:
+        """The values that the memories with `status` can be filtered by, each with its count, and every status."""
+        return [
+            (facet, *row)
+            for facet, (value, join) in _FACETS.items()
+            for row in self._db.rows(
+                f"""SELECT {value}, count(DISTINCT m.id) FROM memories m{join}
+                    WHERE (? OR m.status = ?) AND {value} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1""",
+                *(facet == "status", status),
+            )
+        ]
+
+    def most_repeated(self, limit: int) -> list[Memory]:
+        return self._where(
+            """status IN ('active', 'candidate') AND json_array_length(body, '$.evidence') > 1
+               ORDER BY json_array_length(body, '$.evidence') DESC, first_at DESC, id LIMIT ?""",
+            limit,
+        )
+
+    def first_said_by_day(self) -> dict[str, int]:
+        return dict(
+            self._db.rows(
+                """SELECT date(first_at / 1000000, 'unixepoch', 'localtime') AS day, count(*) FROM memories
+                   WHERE status IN ('active', 'superseded') GROUP BY day"""
+            )
+        )
 
     def counts(self) -> dict[Status, int]:
         return dict(self._db.rows("SELECT status, count(*) FROM memories GROUP BY status"))

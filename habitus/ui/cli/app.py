@@ -12,8 +12,14 @@ import typer
 from habitus import __version__
 from habitus.errors import HabitusError
 from habitus.text import one_line
+from habitus.ui.cli.examples import EXAMPLES, OVERALL, epilog
+from habitus.ui.cli.output import at_terminal
 
 COMMANDS: dict[str, dict[str, str]] = {
+    "Start here": {
+        "init": "init:init",
+        "review": "review:review",
+    },
     "Learn": {
         "sync": "sync:sync",
         "import": "sync:import_",
@@ -45,6 +51,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "doctor": "status:doctor",
         "config": "config:config",
         "daemon": "daemon:daemon",
+        "devices": "devices:devices",
         "uninstall": "uninstall:uninstall",
     },
     "Your data": {
@@ -59,14 +66,6 @@ COMMANDS: dict[str, dict[str, str]] = {
 }
 """By help panel, each command's `module:name`: a function, or a Typer with commands of its own."""
 
-_EXAMPLES = """Examples:
-
-habitus sync && habitus pack
-
-habitus remember "Never commit without asking me"
-
-habitus connect codex"""
-
 
 def _show_version(wanted: bool) -> None:
     if wanted:
@@ -78,25 +77,39 @@ def _main(
     context: typer.Context,
     version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
 ) -> None:
-    """One memory of who you are and how you work, learned from your AI tools' logs and shared by all of them."""
+    """One memory of who you are and how you work, learned from your AI tools' logs and shared by all of them.
+
+    With no command, it runs `init` the first time and `review` after that.
+    """
     if context.invoked_subcommand is None:
         print(context.get_help())
 
 
 def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
-    app.callback(invoke_without_command=True, epilog=_EXAMPLES)(_main)
+    app.callback(invoke_without_command=True, epilog=epilog(OVERALL))(_main)
     known = any(only in commands for commands in COMMANDS.values())
     for panel, commands in COMMANDS.items():
         for name, place in commands.items():
             if name == only or not known:
                 module, attribute = place.split(":")
                 command = getattr(import_module(f"habitus.ui.cli.{module}"), attribute)
+                examples = epilog(EXAMPLES.get(name, ()))
                 if isinstance(command, typer.Typer):
-                    app.add_typer(command, name=name, rich_help_panel=panel)
+                    app.add_typer(command, name=name, rich_help_panel=panel, epilog=examples)
                 else:
-                    app.command(name, rich_help_panel=panel)(command)
+                    app.command(name, rich_help_panel=panel, epilog=examples)(command)
     return app
+
+
+def _arguments() -> list[str]:
+    """The bare command shows the help in a script, and gets on with it at a terminal."""
+    if sys.argv[1:] or not at_terminal():
+        return sys.argv[1:]
+    from habitus.core.facade import Habitus
+
+    with Habitus() as habitus:
+        return ["review" if habitus.store.memories.counts() or habitus.store.journal.newest() else "init"]
 
 
 def run() -> None:
@@ -105,6 +118,7 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
+            sys.argv[1:] = _arguments()
             build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="habitus")
         finally:
             if sys.stdout:

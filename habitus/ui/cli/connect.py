@@ -12,9 +12,12 @@ from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.targets.any_file import AnyFile
 from habitus.targets.connections import Connections, Plan
-from habitus.ui.cli.output import YesFlag, confirm, say, show
+from habitus.ui.cli.output import YesFlag, complete_tool, confirm, say, show
 
-Tools = Annotated[list[str] | None, typer.Argument(metavar="[TOOL]...", help="Such as claude-code, codex or cursor.")]
+Tools = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TOOL]...", help="Such as claude-code, codex or cursor.", autocompletion=complete_tool),
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show the change.")]
 
 

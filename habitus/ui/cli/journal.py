@@ -14,9 +14,11 @@ from habitus.errors import HabitusError
 from habitus.model import Event, Role
 from habitus.store.journal import SPOKEN, Selection
 from habitus.text import one_line
-from habitus.ui.cli.output import local_time, say, show, show_json
+from habitus.ui.cli.output import complete_tool, local_time, say, show, show_json
 
-ToolOption = Annotated[str | None, typer.Option("--tool", metavar="TOOL", help="Only this tool.")]
+ToolOption = Annotated[
+    str | None, typer.Option("--tool", metavar="TOOL", help="Only this tool.", autocompletion=complete_tool)
+]
 ProjectOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Only this project.")]
 SessionOption = Annotated[
     str | None, typer.Option("--session", "--conversation", metavar="ID", help="Only this conversation.")

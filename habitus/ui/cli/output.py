@@ -57,6 +57,10 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, std
             print(text, file=console.file)
 
 
+def at_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
 def confirm(question: str, yes: bool) -> None:
     """Go on only if the person agrees."""
     if yes:
@@ -64,6 +68,12 @@ def confirm(question: str, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise HabitusError("Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.")
     typer.confirm(question, abort=True, err=True)
+
+
+def complete_tool(incomplete: str) -> list[str]:
+    from importlib.metadata import entry_points
+
+    return [name for name in sorted(entry_points(group="habitus.targets").names) if name.startswith(incomplete)]
 
 
 def existing_folder(folder: Path | None) -> Path:

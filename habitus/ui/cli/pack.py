@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from habitus.core.facade import Habitus
-from habitus.ui.cli.output import existing_folder, say
+from habitus.ui.cli.output import complete_tool, existing_folder, say
 
 
 def pack(
@@ -17,8 +17,11 @@ def pack(
     budget: Annotated[
         int | None, typer.Option(metavar="TOKENS", min=1, help="By default, the setting pack.budget.")
     ] = None,
-    form: Annotated[Literal["md", "json"], typer.Option("--format")] = "md",
-    tool: Annotated[str | None, typer.Option("--for", metavar="TOOL", help="Exactly as this tool gets it.")] = None,
+    form: Annotated[Literal["md", "json"], typer.Option("--format", help="Markdown, or JSON.")] = "md",
+    tool: Annotated[
+        str | None,
+        typer.Option("--for", metavar="TOOL", help="Exactly as this tool gets it.", autocompletion=complete_tool),
+    ] = None,
 ) -> None:
     """Print the context pack: who you are, how you work, and what was decided here."""
     with Habitus() as habitus:

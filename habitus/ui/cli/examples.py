@@ -1,0 +1,37 @@
+"""The examples that end each command's help. A test checks that every one of them parses."""
+
+OVERALL = ("init", "review", 'remember "Never commit without asking me"', "pack")
+
+EXAMPLES: dict[str, tuple[str, ...]] = {
+    "init": ("init", "init --yes"),
+    "import": ("import ~/Downloads/chatgpt-export.zip", "import --rules"),
+    "explain": ('explain "From now on, use pnpm"', 'explain "The second one" --before "1. REST 2. GraphQL"'),
+    "pack": ("pack", "pack --project ~/code/shop --budget 400", "pack --for chatgpt"),
+    "list": ("list --status candidate", "list --kind decision --project . --json"),
+    "show": ("show 3f9a",),
+    "search": ('search "which database"', "search commit --all --json"),
+    "journal": ("journal --tool codex --since 2026-03-01", 'journal --search "rate limit"'),
+    "remember": ('remember "Answer in Vietnamese"', 'remember "Prices are integer cents" --project .'),
+    "accept": ("accept 3f9a 81c0",),
+    "reject": ("reject 3f9a 81c0",),
+    "edit": ('edit 3f9a "Use pnpm, never npm"', "edit 3f9a --scope user"),
+    "pin": ("pin 3f9a",),
+    "unpin": ("unpin 3f9a",),
+    "forget": ("forget 3f9a",),
+    "connect": ("connect claude-code codex", "connect --all --dry-run", "connect --file ~/notes/AGENTS.md"),
+    "disconnect": ("disconnect codex", "disconnect --all"),
+    "status": ("status --json",),
+    "config": ("config --default",),
+    "daemon": ("daemon install", "daemon logs --follow"),
+    "devices": ("devices init ~/Sync/habitus", "devices join ~/Sync/habitus"),
+    "uninstall": ("uninstall --data",),
+    "purge": ("purge --project ~/code/client --dry-run", "purge --tool cursor --before 2026-01-01"),
+    "export": ("export everything.json",),
+    "backup": ("backup /media/usb/habitus.db",),
+    "restore": ("restore", "restore /media/usb/habitus.db --key habitus.key"),
+    "key": ("key save habitus.key",),
+}
+
+
+def epilog(examples: tuple[str, ...]) -> str | None:
+    return "\n".join(["Examples:", *(f"  habitus {example}" for example in examples)]) if examples else None

@@ -1,0 +1,204 @@
+"""`init`: the whole first run."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from habitus.clock import now
+from habitus.core.facade import Habitus
+from habitus.core.health import daemon_state
+from habitus.core.intake import enabled_sources, roots_of
+from habitus.core.reports import Progress, Report
+from habitus.errors import HabitusError
+from habitus.projects import workspace_root
+from habitus.text import visible
+from habitus.ui.cli.output import YesFlag, at_terminal, counted, say, show_table
+from habitus.ui.cli.profile import show_profile
+from habitus.ui.cli.progress import progress_bar, summarise
+from habitus.ui.cli.review import open_review
+
+READING_SECONDS, LEARNING_SECONDS = 8, 20
+"""How long a person at a terminal waits for a first profile. The older history follows afterwards."""
+
+
+def init(yes: YesFlag = False) -> None:
+    """Set everything up: read your tools' history, show your profile, and offer to connect them."""
+    try:
+        with Habitus() as habitus:
+            _FirstRun(habitus, yes).run()
+    except (KeyboardInterrupt, typer.Abort):
+        say("\nStopped. What was read is kept, and `habitus init` goes on from there.")
+        raise typer.Exit(130) from None
+
+
+class _FirstRun:
+    def __init__(self, habitus: Habitus, yes: bool) -> None:
+        self._habitus, self._yes = habitus, yes
+        self._asks = not yes and bool(sys.stdin) and sys.stdin.isatty()
+        self._here = workspace_root(Path.cwd())
+        self._problems: list[str] = []
+
+    def run(self) -> None:
+        self._announce()
+        if self._asks and not self._agrees("Read them?"):
+            say("Nothing was read. `habitus demo` shows what habitus does, on an invented history.")
+            return
+        finished = self._read(hurry=self._asks)
+        _step("Your profile" if finished else "Your profile so far, from your newest messages")
+        show_profile(self._habitus.memories())
+        self._offer_review()
+        self._offer_connections()
+        if not (self._offer_service() or finished):
+            _step("Reading the older history")
+            self._read(hurry=False)
+        elif not finished:
+            say("It reads the older history in the background.")
+        _step("From here")
+        say("habitus review   see and correct what it knows\nhabitus pack     what your tools are told")
+        say("habitus status   what is read and connected")
+        if self._problems:
+            raise HabitusError(" ".join(self._problems))
+
+    def _announce(self) -> None:
+        habitus = self._habitus
+        _step("What will be read")
+        places, rows = habitus.places(self._here), []
+        for source in enabled_sources(habitus):
+            counts = {}
+            for root in filter(os.path.exists, roots_of(source, habitus, places)):
+                # Reading meets the same failure, and reports it.
+                with suppress(Exception):
+                    counts[root] = sum(1 for _ in source.find(root))
+            if total := sum(counts.values()):
+                where = ", ".join(_short(root) for root, count in counts.items() if count)
+                rows.append((source.title, f"{total:,}", where))
+        if rows:
+            show_table(("tool", "logs", "where"), rows, stderr=True)
+        else:
+            say("No AI tool's logs were found here.")
+        _paragraph(
+            "\nChat logs that Aider or SpecStory keep inside your projects are read too. Logs are never changed."
+            f" Secrets are taken out, and the rest is kept encrypted in {_short(habitus.paths.home)}."
+        )
+        _paragraph(
+            "\nhabitus sends nothing anywhere; it only downloads its language model, once."
+            " A tool that you connect gets a short pack of your memories, and sends that to its own model.\n"
+        )
+
+    def _read(self, *, hurry: bool) -> bool:
+        """False if some of the history is left."""
+        syncing, started, report, finished = self._habitus.syncing, now(), Report(), True
+        with progress_bar() as bar:
+            try:
+                progress = _patient(bar, READING_SECONDS) if hurry else bar
+                report = syncing.read(progress, here=self._here, newest_first=True, warm=True)
+            except _LongEnoughError:
+                finished = False
+            try:
+                syncing.finish(report, started, _patient(bar, LEARNING_SECONDS) if hurry else bar)
+            except _LongEnoughError:
+                report.notes += self._habitus.publish()
+                finished = False
+        summarise(report if finished else Report(notes=report.notes, failure=report.failure))
+        return finished
+
+    def _offer_review(self) -> None:
+        if not (waiting := self._habitus.store.memories.counts().get("candidate", 0)):
+            return
+        _step("Review")
+        _paragraph(f"habitus is unsure of {counted(waiting, 'more thing')}, which no tool is told until you accept.")
+        if self._asks and at_terminal() and self._agrees("Look at the likeliest now? It is one key each."):
+            open_review(self._habitus, "The likeliest come first. Press q when you have had enough, to go on.")
+            counts = self._habitus.store.memories.counts()
+            say(f"Memories: {counts.get('active', 0):,} active, {counts.get('candidate', 0):,} to review.")
+
+    def _offer_connections(self) -> None:
+        _step("Connect your tools")
+        connections, memories = self._habitus.connections, self._habitus.memories()
+        excluded = self._habitus.settings.sources.exclude_tools
+        found = {tool: state for tool, state in connections.states().items() if state.found and tool not in excluded}
+        if not found:
+            say("No tool was found. `habitus connect TOOL` connects one by name.")
+        for tool, state in found.items():
+            try:
+                if state.connected:
+                    say(f"{state.title} is connected already.")
+                    continue
+                if not (self._asks or self._yes):
+                    say(f"{state.title} was not connected. Run `habitus connect {tool}`, or `habitus init --yes`.")
+                    continue
+                plan = connections.plan_connect(tool, memories)
+                for note in plan.notes:
+                    _paragraph(note)
+                if self._agrees(f"Connect {plan.title}?", details=plan.diff):
+                    connections.apply(plan)
+                    say(f"Connected {plan.title}. `habitus disconnect {tool}` takes it out again.")
+            except HabitusError as error:
+                self._problems.append(str(error))
+        for problem in self._habitus.publish():
+            say(problem)
+
+    def _offer_service(self) -> bool:
+        """Whether the daemon is now running."""
+        from habitus.daemon.control import Control
+
+        _step("Keep it fresh")
+        control = Control(self._habitus.paths)
+        try:
+            if control.installed():
+                say("The login service is installed already.")
+            elif self._agrees("Install the login service, which learns from new conversations as you work?"):
+                service = control.install()
+                say(f"Installed the {service.title} {_short(service.file)}, and started the daemon.")
+            else:
+                say("No service was installed. Run `habitus sync` now and then, or `habitus daemon install`.")
+        except HabitusError as error:
+            self._problems.append(str(error))
+        return daemon_state(self._habitus.paths).running
+
+    def _agrees(self, question: str, details: str = "") -> bool:
+        while self._asks:
+            choices = "[Y/n, or d to see the changes]" if details else "[Y/n]"
+            asked = f"{typer.style(question, bold=True)} {choices}"
+            answer = typer.prompt(asked, "y", show_default=False, prompt_suffix=" ", err=True).strip().lower()
+            if answer in ("y", "yes", "n", "no"):
+                return answer in ("y", "yes")
+            say(details if answer == "d" and details else "Answer y or n.")
+        return self._yes
+
+
+class _LongEnoughError(Exception):
+    """Reading and learning can stop at any report of progress, and go on later."""
+
+
+def _patient(progress: Progress, seconds: float) -> Progress:
+    deadline = time.monotonic() + seconds
+
+    def report(stage: Literal["reading", "learning"], done: int, total: int) -> None:
+        progress(stage, done, total)
+        if 0 < done < total and time.monotonic() > deadline:
+            raise _LongEnoughError
+
+    return report
+
+
+def _step(title: str) -> None:
+    Console(stderr=True).print(Text(f"\n{title}", "bold cyan"))
+
+
+def _paragraph(text: str) -> None:
+    console = Console(stderr=True)
+    console.print(Text(visible(text)), soft_wrap=not console.is_terminal)
+
+
+def _short(path: Path) -> str:
+    return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)

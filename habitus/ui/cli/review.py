@@ -1,0 +1,26 @@
+"""`review`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
+from habitus.ui.cli.output import at_terminal, say
+
+
+def review() -> None:
+    """See what habitus believes and why, and change it with one key."""
+    if not at_terminal():
+        raise HabitusError(
+            "The review needs a terminal. In a script, use `habitus list --status candidate` and `habitus accept ID`."
+        )
+    with Habitus() as habitus:
+        open_review(habitus)
+
+
+def open_review(habitus: Habitus, greeting: str = "") -> None:
+    from habitus.ui.tui.app import run_review
+
+    for problem in run_review(habitus, Path.cwd(), greeting):
+        say(problem)

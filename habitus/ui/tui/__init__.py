@@ -1,0 +1,1 @@
+"""`habitus review`: see what habitus believes and why, and change it with one key."""

@@ -1,0 +1,158 @@
+"""The application: its screens, its status line, and keeping up with the store."""
+
+from __future__ import annotations
+
+from asyncio import Future
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.timer import Timer
+
+from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
+from habitus.files import write_atomic
+from habitus.model import Status
+from habitus.ui.tui import themes
+from habitus.ui.tui.changes import Change
+from habitus.ui.tui.content import GOOD, MUTED, line
+from habitus.ui.tui.desk import Desk
+from habitus.ui.tui.view import TABS, Loader, View
+
+_POLL_SECONDS = 1
+_PUBLISH_SECONDS = 1
+"""The packs are rewritten once the keys have rested this long."""
+
+Pulse = tuple[tuple[int, int], int, dict[Status, int]]
+
+
+def _screen(tab: str) -> Screen[None]:
+    screen: Screen[None] = getattr(import_module(f"habitus.ui.tui.screens.{tab}"), tab.title())()
+    return screen
+
+
+class ReviewApp(App[None]):
+    """`folder` is where the person is. Close `desk` afterwards."""
+
+    TITLE = "habitus review"
+    CSS_PATH = "review.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False)]
+
+    def __init__(self, habitus: Habitus, folder: Path, greeting: str = "") -> None:
+        super().__init__()
+        self.habitus, self.folder, self.desk = habitus, folder, Desk(habitus)
+        self.status = line(greeting, MUTED)
+        self._memories_seen, self._events_seen, self.counts = self._take_pulse()
+        self._pulse = Loader(self, self._take_pulse, self._follow_pulse)
+        self._packs = Loader(self, self.desk.publish, lambda problems: self.complain(" ".join(problems)))
+        self._publishing: Timer | None = None
+        self._theme_file = habitus.paths.state / "theme"
+        for theme in (themes.DARK, themes.LIGHT):
+            self.register_theme(theme)
+        chosen = themes.NO_COLOR if self.no_color else themes.preferred(self._theme_file)
+        self.theme = self._first_theme = chosen if chosen in self.available_themes else themes.DARK.name
+        for tab in TABS:
+            self.add_mode(tab, partial(_screen, tab))
+
+    @property
+    def view(self) -> View[Any] | None:
+        """The screen in sight, under any dialog."""
+        return next((screen for screen in reversed(self.screen_stack) if isinstance(screen, View)), None)
+
+    def on_mount(self) -> None:
+        self.switch_mode("inbox" if self.counts.get("candidate") else "memories")
+        self.set_interval(_POLL_SECONDS, self._pulse.request)
+
+    def on_unmount(self) -> None:
+        if self.theme != self._first_theme and not self.no_color:
+            with suppress(OSError):
+                write_atomic(self._theme_file, self.theme)
+
+    def apply(self, change: Change) -> Future[Change]:
+        made = self.desk.apply(change)
+        self.run_worker(partial(self._report, made, undone=False))
+        return made
+
+    def tell(self, message: Content) -> None:
+        self.status = message
+        if self.view:
+            self.view.draw_frame()
+
+    def complain(self, problem: str) -> None:
+        if problem:
+            self.tell(line(f"✗ {problem}", "bold $text-error"))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, View):
+            for binding, label in screen.own_keys():
+                yield SystemCommand(binding.tooltip, f"Key: {label}", partial(self.run_action, binding.action, screen))
+        yield SystemCommand("Choose a theme", "From all that are installed", self.action_change_theme)
+
+    def action_undo(self) -> None:
+        self.run_worker(partial(self._report, self.desk.undo(), undone=True))
+
+    async def action_go(self, tab: str) -> None:
+        await self.switch_mode(tab)
+
+    async def action_step(self, step: int) -> None:
+        await self.switch_mode(TABS[(TABS.index(self.current_mode) + step) % len(TABS)])
+
+    async def action_help(self) -> None:
+        from habitus.ui.tui.dialogs import Help
+
+        if self.view:
+            await self.push_screen(Help(self.view))
+
+    def action_switch_theme(self) -> None:
+        if not self.no_color:
+            self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+
+    async def _report(self, made: Future[Change], *, undone: bool) -> None:
+        try:
+            change = await made
+        except (HabitusError, OSError) as error:
+            self.complain(str(error))
+            return
+        self.tell(
+            Content.assemble(("↶ Undone. " if undone else "✓ ", GOOD), line(change.done, MUTED if undone else ""))
+        )
+        if self.view and change.ids and (undone or change.adds):
+            self.view.follow(change.ids[0])
+        self._pulse.request()
+        if self._publishing:
+            self._publishing.stop()
+        self._publishing = self.set_timer(_PUBLISH_SECONDS, self._packs.request)
+
+    def _take_pulse(self) -> Pulse:
+        store = self.habitus.store
+        changes = store.db.changes("memories"), store.db.changes("verdicts")
+        return changes, store.journal.ever_added(), store.memories.counts()
+
+    def _follow_pulse(self, pulse: Pulse) -> None:
+        memories, events, self.counts = pulse
+        if (view := self.view) and (
+            memories != self._memories_seen or (view.FOLLOWS_JOURNAL and events != self._events_seen)
+        ):
+            view.draw_frame()
+            view.loader.request()
+        self._memories_seen, self._events_seen = memories, events
+
+
+def run_review(habitus: Habitus, folder: Path, greeting: str = "") -> list[str]:
+    """Returns what went wrong in writing the packs."""
+    app = ReviewApp(habitus, folder, greeting)
+    try:
+        app.run()
+    finally:
+        problems = app.desk.close()
+    if app.return_code:
+        raise HabitusError("The review stopped on the error above. Your changes until then are kept.")
+    return problems

@@ -1,0 +1,129 @@
+"""Everything that the person can do to memories, each with its way back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from habitus.core.facade import Habitus
+from habitus.model import Event, Memory, Scope, Statement, Verdict
+
+if TYPE_CHECKING:
+    from habitus.core.review import Review
+
+Undo = Callable[[], None]
+
+
+class Change(NamedTuple):
+    done: str
+    """What to tell the person."""
+    ids: Sequence[str]
+    make: Callable[[Habitus], Undo | None]
+    adds: bool = False
+    """It makes a new memory, whose id joins `ids` once it is known."""
+
+
+def accept(memories: Sequence[Memory], done: str = "Accepted") -> Change:
+    return _ruling(done, memories, lambda review: [review.accept(memory.id) for memory in memories])
+
+
+def reject(memories: Sequence[Memory]) -> Change:
+    return _ruling("Rejected", memories, lambda review: [review.reject(*_ids(memories))])
+
+
+def keep(memories: Sequence[Memory]) -> Change:
+    return _ruling("Kept", memories, lambda review: [review.keep(*_ids(memories))])
+
+
+def prefer(kept: Memory, other: Memory) -> Change:
+    return _ruling("Kept only", [kept], lambda review: [review.reject(other.id), review.accept(kept.id)])
+
+
+def merge(kept: Memory, others: Sequence[Memory]) -> Change:
+    return _ruling("Merged into", [kept], lambda review: [review.merge(kept.id, *_ids(others))])
+
+
+def switch_pin(memories: Sequence[Memory]) -> Change:
+    if all(memory.pinned for memory in memories):
+        return _ruling("Unpinned", memories, lambda review: [review.unpin(*_ids(memories))])
+    return _ruling("Pinned", memories, lambda review: [review.pin(*_ids(memories))])
+
+
+def switch_scope(memories: Sequence[Memory]) -> Change:
+    """Candidates are accepted too: choosing where one holds says that it holds."""
+    scope: Scope = "project" if all(memory.scope == "user" for memory in memories) else "user"
+    candidates = [memory for memory in memories if memory.status == "candidate"]
+
+    def rule(review: Review) -> list[Verdict]:
+        return [review.set_scope(scope, *_ids(memories)), *(review.accept(memory.id) for memory in candidates)]
+
+    where = "every project" if scope == "user" else "one project only"
+    return _ruling(f"{'Accepted' if candidates else 'Now'} for {where}", memories, rule)
+
+
+def edit(memory: Memory, text: str) -> Change:
+    change = _ruling("Reworded", [memory], lambda review: [review.edit(memory.id, text)])
+    return change._replace(done=f"Reworded: {text}")
+
+
+def forget(memories: Sequence[Memory]) -> Change:
+    def make(habitus: Habitus) -> None:
+        habitus.review.forget(*_ids(memories))
+
+    return Change("Forgotten. Your tools' own logs still hold what you typed.", _ids(memories), make)
+
+
+def add(text: str, folder: Path | None) -> Change:
+    ids: list[str] = []
+
+    def make(habitus: Habitus) -> Undo:
+        memory = habitus.writing.remember(text, folder)
+        ids.append(memory.id)
+        written = [each for each in habitus.store.statements.of_memory(memory.id) if each.origin == "remembered"]
+        return lambda: _take_out(habitus, written[-1:], [])
+
+    return Change(f"Added: {text}", ids, make, adds=True)
+
+
+def add_said(message: Event, start: int, end: int) -> Change:
+    ids: list[str] = []
+
+    def make(habitus: Habitus) -> Undo:
+        before = habitus.store.statements.in_messages([message.key])
+        ids.append(habitus.writing.remember_said(message, start, end).id)
+        after = habitus.store.statements.in_messages([message.key])
+        # It takes the place of what the extractor made of the very same words.
+        return lambda: _take_out(habitus, [s for s in after if s not in before], [s for s in before if s not in after])
+
+    return Change(f"Added: {message.text[start:end]}", ids, make, adds=True)
+
+
+def _take_out(habitus: Habitus, added: Sequence[Statement], displaced: Sequence[Statement]) -> None:
+    """Not a rejection, which would also hit a memory that the words had joined, and bar them for good."""
+    store = habitus.store
+    with store.db.writing():
+        store.statements.remove({each.key for each in added} - {each.key for each in displaced})
+        store.admit(displaced)
+        store.settle()
+
+
+def _ruling(done: str, memories: Sequence[Memory], rule: Callable[[Review], list[Verdict]]) -> Change:
+    def make(habitus: Habitus) -> Undo:
+        from habitus.core.review import Review
+
+        review = Review(habitus, publish=False)
+        verdicts = rule(review)
+
+        def undo() -> None:
+            for verdict in reversed(verdicts):
+                review.undo(verdict.id)
+
+        return undo
+
+    what = memories[0].text if len(memories) == 1 else f"{len(memories)} memories"
+    return Change(f"{done}: {what}", _ids(memories), make)
+
+
+def _ids(memories: Sequence[Memory]) -> list[str]:
+    return [memory.id for memory in memories]

@@ -1,0 +1,1 @@
+"""One module a screen. `app.SCREENS` lists those that have a tab."""

@@ -1,0 +1,75 @@
+"""The candidates."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from habitus.store.memories import Listed
+from habitus.ui.tui import changes, content
+from habitus.ui.tui.content import GAP, line
+from habitus.ui.tui.memory_list import MemoryList
+from habitus.ui.tui.view import key
+
+_MOST_EXCHANGES = 3
+_ORIGINS = {"proposed": "Proposed by the model of {}.", "rule_file": "A line of a rule file of {}."}
+
+
+class Inbox(MemoryList):
+    """What habitus is not sure of, likeliest first. None of it reaches your tools until you accept it."""
+
+    TAB = "inbox"
+    DETAIL_TITLE = "Why"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("a", "accept", "accept", "Accept it"),
+        key("r", "reject", "reject", "Reject it, even if it is said again"),
+        key("e", "edit", "edit", "Reword it, and accept it"),
+        key("s", "scope", "scope", "Accept it with the other scope: everywhere, or its project"),
+        key("space", "mark", "mark", "Mark it, to act on several at once"),
+        key("x", "forget", "forget", "Forget it, in the journal too"),
+        key("p", "pin", "pin", "Accept it, and pin it", show=False),
+    ]
+
+    def fetch(self) -> list[Listed]:
+        return self.habitus.store.memories.browse({"status": "candidate"}, "likeliest")
+
+    def heading(self) -> Content:
+        return line("Worth remembering? Likeliest first")
+
+    def draw(self, item: Listed, width: int) -> Content:
+        return content.memory_row(item.memory, width)
+
+    def describe(self, item: Listed, width: int, height: int) -> list[Content]:
+        store, memory = self.habitus.store, item.memory
+        parts = [*content.summary(memory), *content.relations(store, memory, width)]
+        for said in store.statements.of_memory(memory.id)[::-1][:_MOST_EXCHANGES]:
+            parts.append(GAP)
+            if message := store.journal.get(said.message):
+                parts += content.exchange(store, message, said.start, said.end, width, max(height // 7, 1))
+            elif said.origin in _ORIGINS:
+                parts.append(content.dotted(_ORIGINS[said.origin].format(said.tool), content.day(said.at)))
+            else:
+                source = content.dotted(said.tool, content.project_name(said.project), content.day(said.at))
+                parts += [source, content.speech("human", line(said.quote, content.QUOTE), width)]
+        return parts
+
+    def when_empty(self) -> Content:
+        return content.advice(
+            "Nothing is waiting.",
+            "What habitus is unsure of will appear here as you work.",
+            "Press [b]2[/b] for your memories, [b]4[/b] for the pack, or [b]q[/b] to quit.",
+        )
+
+    def action_accept(self) -> None:
+        self.judge_chosen(changes.accept, leaves=True)
+
+    def action_reject(self) -> None:
+        self.judge_chosen(changes.reject, leaves=True)
+
+    def action_scope(self) -> None:
+        self.judge_chosen(changes.switch_scope, leaves=True)
+
+    def action_pin(self) -> None:
+        self.judge_chosen(changes.switch_pin, leaves=True)

@@ -1,0 +1,108 @@
+"""The conversations of every tool."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from habitus.model import Event
+from habitus.store.journal import SPOKEN, Selection
+from habitus.store.journal import Conversation as Listing
+from habitus.ui.tui import content
+from habitus.ui.tui.browser import SEARCH, Browser
+from habitus.ui.tui.content import MUTED, line
+from habitus.ui.tui.screens.conversation import Conversation
+from habitus.ui.tui.view import key
+
+_PAGE = 200
+_LEAD_CHARS = 20
+
+
+class Journal(Browser[Listing | Event]):
+    """Your past conversations with every tool, newest first, with secrets taken out.
+    Open one to make a memory of a sentence."""
+
+    TAB = "journal"
+    FOLLOWS_JOURNAL = True
+    SEARCH_HINT = "/ Search everything that was said"
+    DETAIL_TITLE = "Preview"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        SEARCH,
+        key("enter", "open", "open", "Open the conversation", label="enter"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._limit = _PAGE
+
+    def fetch(self) -> Sequence[Listing | Event]:
+        if self.words.strip():
+            return self.habitus.search_journal(self.words, folder=None, limit=self._limit)
+        return self.habitus.store.journal.conversations(limit=self._limit)
+
+    def identify(self, item: Listing | Event) -> str:
+        return item.key if isinstance(item, Event) else f"{item.tool} {item.session}"
+
+    def heading(self) -> Content:
+        more = ", more as you scroll" if len(self.rows.items) == self._limit else ""
+        return line(("Best matches" if self.words.strip() else "Conversations") + more)
+
+    def draw(self, item: Listing | Event, width: int) -> Content:
+        if isinstance(item, Event):
+            start, end = self._match(item.text)
+            lead = content.end_of(item.text[:start], _LEAD_CHARS)
+            text, at = content.marked(lead, item.text[start:end], item.text[end : end + width]), item.at
+        else:
+            text, at = line(item.opening) or line("(nothing typed)", MUTED), item.last_at
+        facts = ((item.tool, 11), (content.project_name(item.project), 9), (content.day(at), 10))
+        return content.columns(width, text, *((line(fact, MUTED), cells) for fact, cells in facts))
+
+    def describe(self, item: Listing | Event, width: int, height: int) -> list[Content]:
+        store = self.habitus.store
+        if isinstance(item, Event):
+            return content.exchange(store, item, *self._match(item.text), width, max(height // 5, 1))
+        parts = [content.dotted(item.tool, item.project, item.session[:8], "the latest messages")]
+        for said in store.journal.events(Selection(item.tool, item.session, roles=SPOKEN), last=max(height // 3, 4)):
+            style = "" if said.role == "human" else MUTED
+            parts.append(content.speech(said.role, line(content.start_of(said.text, width * 3 // 2), style), width))
+        return parts
+
+    def when_empty(self) -> Content:
+        if self.words:
+            return content.advice("Nothing matches.", "Try other words, or press [b]esc[/b] to clear the search.")
+        return content.advice(
+            "The journal is empty.",
+            "[b]habitus init[/b] reads your AI tools' history, and [b]habitus import PATH[/b] an export.",
+        )
+
+    def restart(self) -> None:
+        self._limit = _PAGE
+        super().restart()
+
+    def on_rows_moved(self) -> None:
+        self._load_more()
+
+    def on_mount(self) -> None:
+        self.watch(self.rows, "scroll_y", self._load_more, init=False)
+
+    async def on_rows_opened(self) -> None:
+        await self.action_open()
+
+    async def action_open(self) -> None:
+        if item := self.rows.current:
+            at = (item.key, self._match(item.text)[0]) if isinstance(item, Event) else None
+            await self.app.push_screen(Conversation(item.tool, item.session, at))
+
+    def _load_more(self) -> None:
+        if len(self.rows.items) == self._limit and self.rows.scroll_y > self._limit - _PAGE // 2:
+            self._limit *= 2
+            self.loader.request()
+
+    def _match(self, text: str) -> tuple[int, int]:
+        """Where the longest searched word first stands as it was typed; the index also finds other forms of it."""
+        words = sorted(self.words.split(), key=len, reverse=True)
+        return next((found.span() for word in words if (found := re.search(re.escape(word), text, re.I))), (0, 0))

@@ -1,0 +1,115 @@
+"""How things stand."""
+
+from __future__ import annotations
+
+from datetime import date, timedelta
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Sparkline, Static
+
+from habitus.core import health
+from habitus.model import Memory
+from habitus.ui.cli.output import counted, local_time
+from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, stack
+from habitus.ui.tui.view import Loader, View, key
+
+_MOST_DAYS, _LEAST_DAYS = 365, 14
+_MOST_LISTED = 8
+_TOOL_COLUMNS = {"tool": 13, "typed": 9, "last read": 18, "connection": 30}
+
+
+class Facts(NamedTuple):
+    status: health.Status
+    repeated: list[Memory]
+    handoffs: list[Content]
+
+
+class Chart(Vertical):
+    def __init__(self, name: str, one: str, many: str) -> None:
+        self._bars, self._advice = Sparkline(), Static(line("Nothing yet. Run `habitus init`.", MUTED))
+        super().__init__(self._bars, self._advice, id=name, classes="panel")
+        self._names = one, many
+        self.border_title = many.capitalize()
+
+    def show(self, counts: dict[str, int], days: list[str]) -> None:
+        self._bars.data = data = [counts.get(each, 0) for each in days]
+        self._bars.display, self._advice.display = any(data), not any(data)
+        if any(data):
+            self.border_title = counted(sum(data), *self._names)
+            self.border_subtitle = f"{days[0]} to {days[-1]} · best day {max(data):,}"
+
+
+class Overview(View[Facts]):
+    """Whether each tool is read and connected, what was learned when, and what you have had to say most often."""
+
+    TAB = "overview"
+    FOLLOWS_JOURNAL = True
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("down,j", "scroll(1)", "scroll", "Scroll down"),
+        key("up,k", "scroll(-1)", "up", "Scroll up", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tools, self._repeated, self._handoffs = map(_panel, ("Tools", "What you repeat most", "Latest handoffs"))
+        self._typed = Chart("typed", "message typed", "messages typed")
+        self._learned = Chart("learned", "memory learned", "memories learned")
+        self._panels = VerticalScroll(
+            self._tools,
+            Container(self._typed, self._learned, classes="pair"),
+            Container(self._repeated, self._handoffs, classes="pair"),
+            id="panels",
+        )
+        self._charts = Loader(self.review, self._fetch_days, self._show_days)
+
+    def body(self) -> ComposeResult:
+        yield self._panels
+
+    def fetch(self) -> Facts:
+        return Facts(health.status(self.habitus), self.habitus.store.memories.most_repeated(_MOST_LISTED), [])
+
+    def show(self, fetched: Facts) -> None:
+        self._charts.request()
+        status = fetched.status
+        rows = [_tool_row(name, tool) for name, tool in status.tools.items() if tool.found or tool.connected]
+        head = Content().join(cell(line(name, MUTED), cells) for name, cells in _TOOL_COLUMNS.items())
+        table = [head, *rows] if rows else [line("No AI tool was found. `habitus import PATH` reads an export.", MUTED)]
+        self._tools.update(stack([*table, *(line(f"! {warning}", WARNING) for warning in status.warnings)]))
+        notes = ["daemon running"] * status.daemon.running
+        notes += [f"{counted(status.backlog, 'message')} still to learn from"] * bool(status.backlog)
+        self._tools.border_subtitle = " · ".join(notes)
+        repeated = [cell(line(f"{len(m.evidence)}×", "$text-accent"), 5) + line(m.text) for m in fetched.repeated]
+        self._repeated.update(stack(repeated) or line("You have not had to say anything twice.", MUTED))
+        self._handoffs.update(stack(fetched.handoffs) or line("None yet. `habitus handoff` writes one.", MUTED))
+
+    def action_scroll(self, direction: int) -> None:
+        self._panels.scroll_relative(y=direction * 3, animate=False)
+
+    def _fetch_days(self) -> tuple[dict[str, int], dict[str, int]]:
+        return self.habitus.store.journal.typed_by_day(), self.habitus.store.memories.first_said_by_day()
+
+    def _show_days(self, counts: tuple[dict[str, int], dict[str, int]]) -> None:
+        known = sorted(date.fromisoformat(each) for by_day in counts for each in by_day)
+        span = min(max((known[-1] - known[0]).days + 1, _LEAST_DAYS), _MOST_DAYS) if known else 0
+        days = [(known[-1] - timedelta(days=ago)).isoformat() for ago in reversed(range(span))]
+        for chart, by_day in zip((self._typed, self._learned), counts, strict=True):
+            chart.show(by_day, days)
+
+
+def _panel(title: str) -> Static:
+    panel = Static(line("Looking…", MUTED), classes="panel")
+    panel.border_title = title
+    return panel
+
+
+def _tool_row(name: str, tool: health.ToolStatus) -> Content:
+    connection = line(f"○ habitus connect {name}", MUTED)
+    if tool.connected:
+        connection = dotted(line("● connected", GOOD), tool.hook_last_ran and f"ran {day(tool.hook_last_ran)}")
+    last_read = "excluded" if tool.excluded else local_time(tool.last_read)
+    cells = line(name, "bold"), line(f"{tool.messages:,}"), line(last_read), connection
+    return Content().join(map(cell, cells, _TOOL_COLUMNS.values()))
