@@ -78,12 +78,14 @@ class Context:
 
     def after_erasing(self, phrases: Collection[str]) -> None:
         """Once the store has forgotten or purged something, take it out of everything else that we hold."""
+        from habitus.core.arrivals import blank_held_handoffs
         from habitus.core.handoffs.erasing import erase
         from habitus.store.index import discard
         from habitus.worker.protocol import LOCK
 
         self.publish()
         erase(self, phrases)
+        blank_held_handoffs(self.store, phrases)
         self.store.db.wipe_log()
         if lock := try_lock(self.paths, LOCK):
             discard(self.paths.index)

@@ -15,6 +15,7 @@ from habitus.core.pruning import suggestions
 from habitus.core.reports import Report
 from habitus.core.retention import drop_old_events
 from habitus.daemon.agenda import Agenda
+from habitus.daemon.devices import SOON_SECONDS, DeviceSync
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
 from habitus.files import private_folder
@@ -36,8 +37,10 @@ class Jobs:
         self._published: object = None
         self._failures = 0
         self._retry_at = 0.0
+        self._devices = DeviceSync(habitus)
         self.by_name: dict[str, Callable[[], None]] = {
             "scan": self.scan,
+            "devices": self._devices.sync,
             "learn": self.learn,
             "publish": self.publish,
             "index": habitus.syncing.keep_index,
@@ -49,6 +52,7 @@ class Jobs:
         agenda.repeat(
             {
                 "scan": settings.daemon.poll_seconds,
+                "devices": settings.devices.sync_seconds,
                 "publish": _HOUR / 4,
                 "index": _HOUR,
                 "backup": min(_HOUR, settings.backup.every_hours * _HOUR),
@@ -68,6 +72,8 @@ class Jobs:
     def notice_changes(self) -> None:
         """Other processes write to the store too."""
         self.habitus.worker.reap()
+        if self._devices.is_behind():
+            self._agenda.ask("devices", after=SOON_SECONDS)
         if time.monotonic() >= self._retry_at and self.habitus.syncing.has_work():
             self._agenda.ask("learn")
         if self._state() != self._published:

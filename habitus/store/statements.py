@@ -40,7 +40,7 @@ class Statements:
         )
 
     def put(self, statement: Statement, *, link: bool) -> bool:
-        """Add or replace it; False if nothing changed. Of two machines that read one log, the lesser id's version holds."""
+        """False if nothing changed. Of two machines that read the same log, the lesser id's version holds."""
         claim, body = fingerprint(statement.text), statement.model_dump_json(exclude_defaults=True)
         changed = self._db.run(
             """INSERT INTO statements (key, message, claim, quote_hash, device, body) VALUES (?, ?, ?, ?, ?, ?)

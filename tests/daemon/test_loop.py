@@ -3,7 +3,9 @@ from pathlib import Path
 
 import psutil
 
-from habitus.core.health import daemon_state
+from habitus.core.facade import Habitus
+from habitus.core.health import daemon_state, devices
+from habitus.devices.group import Group
 from habitus.store.backups import backups
 from habitus.store.journal import Selection
 from tests.support.claude_log import Conversation
@@ -63,3 +65,13 @@ def test_start_restart_and_stop_without_a_service(cli, habitus):
         cli("daemon", "stop")
     eventually(lambda: not is_alive(first) and worker_process() is None)
     assert "daemon is not running" in cli("status").stdout
+
+
+def test_a_change_reaches_the_other_machine_unasked(home, habitus, run_daemon):
+    Group(habitus).init(str(home / "shared"))
+    with Habitus(home / "desktop") as desktop:
+        Group(desktop).join(str(home / "shared"), Group(habitus).code())
+        run_daemon()
+        eventually(lambda: len(devices(habitus.paths)) == 2, "the daemon's first sync")
+        memory = say(habitus, "Sign every commit")
+        assert eventually(lambda: Group(desktop).sync() and desktop.memories())[0].id == memory.id

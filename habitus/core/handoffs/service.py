@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from habitus.clock import now
+from habitus.core.arrivals import deliver_handoffs
 from habitus.core.cleaning import plain_text
 from habitus.core.context import Context
 from habitus.core.handoffs.drafting import conversation_named, draft, workspace_for
@@ -100,6 +101,7 @@ class Handoffs:
         """The handoff of the latest conversation in the project of `folder`, be it from another machine."""
         workspace, project = workspace_root(folder), project_root(os.path.abspath(folder))
         conversation = self.conversation(folder, tool, session)
+        deliver_handoffs(self._context, project)
         for stored in self._stored.newest(project, limit=50):
             wanted = tool in (None, stored.tool) and stored.session.startswith(session or "")
             if wanted and (conversation is None or (stored.received and stored.at > conversation.last_at)):

@@ -27,9 +27,8 @@ def status(as_json: JsonFlag = False) -> None:
         show(f"Pruning:  {counted(state.daemon.suggestions, 'suggestion')} in `habitus review`")
     for device in state.devices:
         if not device.this_machine:
-            show(
-                f"Device:   {device.name}, {'left' if device.left else 'last heard from'} {local_time(device.last_heard)}"
-            )
+            news = "left" if device.left else "last heard from"
+            show(f"Device:   {device.name}, {news} {local_time(device.last_heard)}")
     show(f"Backup:   {local_time(state.last_backup)}\n")
     found = {name: tool for name, tool in state.tools.items() if tool.found or tool.connected}
     if found:

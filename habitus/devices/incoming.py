@@ -1,0 +1,40 @@
+"""Taking another machine's items into the store. Merging is only the usual fold over more statements and verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from habitus.core.arrivals import hold_handoff
+from habitus.devices.wire import Item
+from habitus.store.store import Store
+
+_MOST_LINKED_AT_ONCE = 200
+
+
+def take_in(store: Store, items: Sequence[Item]) -> tuple[int, set[str]]:
+    """Returns how many statements and verdicts were new, and the phrases that were forgotten."""
+    ours = {checkout[:2] for checkout in store.projects.local()}
+    store.projects.put([item.project for item in items if item.project and item.project[:2] not in ours])
+    verdicts = [item.verdict for item in items if item.verdict and not store.verdicts.get(item.verdict.id)]
+    phrases = store.record(verdicts)
+    statements = [item.statement for item in items if item.statement]
+    admitted = store.admit(statements, link=len(statements) <= _MOST_LINKED_AT_ONCE)
+    for item in items:
+        if item.handoff and item.handoff.device != store.device:
+            hold_handoff(store, item.handoff.device, item.handoff.root, item.handoff.payload)
+    return len(verdicts) + len(admitted), phrases
+
+
+def take_back(store: Store, items: Collection[str]) -> int:
+    """Drop the statements that their machine has withdrawn, apart from those that the person has ruled on."""
+    keys = [item.removeprefix("statement ") for item in items if item.startswith("statement ")]
+    statements = [statement for statement in store.statements.with_keys(keys) if statement.device != store.device]
+    if not statements:
+        return 0
+    store.settle()
+    stay = {statement.key for statement in store.judged(statements) if store.memories.holding(statement.key)}
+    gone = [statement.key for statement in statements if statement.key not in stay]
+    store.statements.remove(gone)
+    # What stays must now be published from here.
+    store.db.count_change("statements")
+    return len(gone)

@@ -1,0 +1,96 @@
+"""What this machine publishes, and how it is laid out in parts."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from habitus.core.context import Context
+from habitus.core.handoffs import Handoffs
+from habitus.devices.wire import Item, TravellingHandoff
+from habitus.model import Statement
+from habitus.projects import matches_any
+
+_PART_ITEMS = 250
+_MOST_SMALL_PARTS = 16
+
+
+class Layout(NamedTuple):
+    kept: list[str]
+    new: list[list[str]]
+    """The items of each part to write."""
+    erases: bool
+    """Something that was published is taken back."""
+
+
+def fingerprint_of_state(context: Context) -> str:
+    """Changes whenever `outgoing_items` may."""
+    db = context.store.db
+    counts = [db.changes(what) for what in ("statements", "verdicts", "handoffs")]
+    return digest(repr([counts, context.store.projects.all(), context.settings.devices.private_projects]).encode())
+
+
+def outgoing_items(context: Context, elsewhere: Collection[str]) -> Iterator[Item]:
+    """What was made here, and what is held here but not `elsewhere`, such as a removed machine's words."""
+    store = context.store
+    private = _private_roots(context)
+    statements, verdicts = list(store.statements.all()), store.verdicts.all()
+
+    def stays(statement: Statement) -> bool:
+        return statement.about_machine or (statement.device, statement.project) in private
+
+    free = {statement.key for statement in statements if statement.origin != "edited" and not stays(statement)}
+    # New words for a memory that stays home stay home too.
+    reworded = {v.value for v in verdicts if v.ruling == "edit" and any(span.key in free for span in v.targets)}
+    projects = set()
+    for statement in statements:
+        item = Item(statement=statement)
+        travels = statement.key in free or (statement.key in reworded and not stays(statement))
+        if travels and (statement.device == store.device or item.name not in elsewhere):
+            projects.add((statement.device, statement.project))
+            yield item
+    for verdict in verdicts:
+        item = Item(verdict=verdict)
+        if verdict.device == store.device or item.name not in elsewhere:
+            yield item
+    identified = {checkout.root for checkout in store.projects.local() if checkout.remote or checkout.root_commit}
+    for root, payload in Handoffs(context).travelling().items():
+        if root in identified and (store.device, root) not in private:
+            projects.add((store.device, root))
+            yield Item(handoff=TravellingHandoff(device=store.device, root=root, payload=payload))
+    yield from (Item(project=checkout) for checkout in store.projects.all() if checkout[:2] in projects)
+
+
+def lay_out(lines: Mapping[str, bytes], sent: Mapping[str, Mapping[str, str]], intact: Collection[str]) -> Layout:
+    """Parts never change, so a day's news is one small new part. One that holds anything outdated is replaced."""
+    digests = {item: digest(line) for item, line in lines.items()}
+    current = [part for part, items in sent.items() if all(digests.get(item) == known for item, known in items.items())]
+    kept = [part for part in current if part in intact]
+    small = [part for part in kept if len(sent[part]) < _PART_ITEMS // 2]
+    if len(small) > _MOST_SMALL_PARTS:
+        kept = [part for part in kept if part not in small]
+    placed = {item for part in kept for item in sent[part]}
+    rest = [item for item in lines if item not in placed]
+    # A handoff is replaced often, and should not take lasting things with it.
+    new = [[item] for item in rest if item.startswith("handoff ")]
+    rest = [item for item in rest if not item.startswith("handoff ")]
+    new += [rest[start : start + _PART_ITEMS] for start in range(0, len(rest), _PART_ITEMS)]
+    words = ("statement ", "verdict ")
+    erases = any(
+        item.startswith(words) and digests.get(item) != known
+        for items in sent.values()
+        for item, known in items.items()
+    )
+    return Layout(kept, new, erases or any(b'"ruling":"forget"' in lines[item] for item in rest))
+
+
+def digest(line: bytes) -> str:
+    return hashlib.blake2b(line, digest_size=12).hexdigest()
+
+
+def _private_roots(context: Context) -> set[tuple[str, str]]:
+    """Marking one checkout marks every checkout of that project."""
+    labels, patterns = context.store.projects.labels(), context.settings.devices.private_projects
+    marked = {label for (_, root), label in labels.items() if matches_any(root, patterns)}
+    return {checkout for checkout, label in labels.items() if label in marked}
