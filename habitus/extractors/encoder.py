@@ -2,43 +2,64 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from habitus.config import DEFAULT_MODEL
 from habitus.errors import ModelUnavailableError
+
+if TYPE_CHECKING:
+    from habitus.extractors.adapter import Adapted
 
 Vectors = NDArray[np.float32]
 
-_BATCH = 32
+_BATCH = 16
 _REACH_SECONDS = 5
 
 
 class Encoder:
     def __init__(self, model: str) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        self._adapted: Adapted | None = None
         folder = _on_this_machine(model)
         if folder is None:
             _check_hub(model)
         try:
-            self._model = _load(folder or model, local=folder is not None)
+            self.model = _load(folder or model, local=folder is not None)
         except Exception as error:
             if folder is None or Path(model).expanduser().is_dir():
                 raise _unavailable(model, error) from error
-            self._model = _finish_download(model)
+            self.model = _finish_download(model)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
         if not texts:
-            return np.zeros((0, self._model.get_embedding_dimension()), np.float32)
-        vectors = self._model.encode(
+            return np.zeros((0, self.model.get_embedding_dimension()), np.float32)
+        vectors = self.model.encode(
             [_encodable(text) for text in texts], batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, np.float32)
+
+    def classify(self, texts: Sequence[str], weights: Mapping[str, NDArray[Any]]) -> Vectors:
+        """The outputs of the adapter in `weights`, a row for each text. Only for the model that it was fitted on."""
+        from habitus.extractors.adapter import Adapted
+
+        if self._adapted is None or self._adapted.weights is not weights:
+            self._adapted = Adapted(self.model, weights)
+        return self._adapted.outputs([_encodable(text) for text in texts])
+
+
+def is_default_model(model: str) -> bool:
+    """A folder counts if it is named after the model, as a clone or a cached snapshot is."""
+    name = DEFAULT_MODEL.partition("/")[2]
+    return any(part == name or part.endswith((f"--{name}", f"_{name}")) for part in Path(model).parts)
 
 
 def _encodable(text: str) -> str:
@@ -81,13 +102,32 @@ def _finish_download(model: str) -> Any:
 
 
 def _load(source: str, *, local: bool) -> Any:
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
+    with _without_garbage_collection():
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
 
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    if local:
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    return SentenceTransformer(source, device="cpu", local_files_only=local)
+        from habitus.extractors.word_table import leave_words_on_disk
+
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        if local:
+            logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        model = SentenceTransformer(source, device="cpu", local_files_only=local)
+    if folder := _on_this_machine(source):
+        leave_words_on_disk(model, Path(folder))
+    return model
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Loading makes a million lasting objects, and looking through them for garbage takes a quarter of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if enabled:
+            gc.enable()
 
 
 def _unavailable(model: str, cause: object) -> ModelUnavailableError:

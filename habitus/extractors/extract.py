@@ -3,51 +3,71 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from habitus.extractors.describe import finding_of, stated_kind, stated_scope
-from habitus.extractors.encoder import Encoder, Vectors
-from habitus.extractors.message import Message, parse
-from habitus.extractors.rules import CUES
+from habitus.config import DEFAULT_MODEL
+from habitus.extractors.encoder import Encoder, is_default_model
+from habitus.extractors.feedback import Feedback
+from habitus.extractors.habits import language_hint
+from habitus.extractors.judge import Explanation, judge
+from habitus.extractors.message import Message, Parsed, parse
+from habitus.extractors.scorer import Estimate, LearnedScorer, Weights, shipped_weights
+from habitus.extractors.similarity import SimilarityScorer
 from habitus.model import Finding
 
 __all__ = ["VERSION", "Explanation", "Extractor", "Feedback", "Message"]
 
-VERSION = "rules-1"
+VERSION = "learned-1"
 
-
-@dataclass
-class Feedback:
-    accepted: Vectors
-    rejected: Vectors
-
-
-@dataclass
-class Explanation:
-    text: str
-    finding: Finding | None
-    score: float | None
-    reasons: list[str]
+Estimates = list[list[Estimate | None]]
 
 
 class Extractor:
-    def __init__(self, encoder: Callable[[], Encoder], model: str) -> None:
+    def __init__(self, encoder: Callable[[], Encoder], model: str, weights: Weights | None = None) -> None:
+        """`encoder` is called only when a sentence needs the model. `weights` stand in for the shipped ones."""
         self._encoder = encoder
+        self._scorer: LearnedScorer | SimilarityScorer
         self.limitation: str | None = None
+        if is_default_model(model):
+            self._scorer = LearnedScorer(encoder, weights or shipped_weights())
+        else:
+            self._scorer = SimilarityScorer(encoder)
+            self.limitation = (
+                f"The learned score needs {DEFAULT_MODEL}. With {model}, only explicit statements and habits become "
+                "active, and the inbox gets only sentences that a rule notices."
+            )
 
     def extract(self, messages: Sequence[Message], feedback: Feedback | None = None) -> list[list[Finding]]:
-        return [[each.finding for each in self.explain(message, feedback) if each.finding] for message in messages]
+        return [[each.finding for each in found if each.finding] for found in self._explain(messages, feedback)]
 
     def explain(self, message: Message, feedback: Feedback | None = None) -> list[Explanation]:
-        parsed = parse(message)
-        found = [Explanation(piece.text, None, None, [piece.cut or ""]) for piece in parsed.cut]
-        for sentence in parsed.sentences:
-            piece, reading, finding = sentence.piece, sentence.reading, None
-            if reading.explicit or (len(reading.rules.intersection(CUES)) > 1 and not reading.doubts):
-                sure = reading.explicit and not (message.headless or piece.suspect or "[redacted:" in piece.text)
-                kind = stated_kind(reading) or "preference"
-                scope = stated_scope(reading, kind, message.project_name) or "user"
-                update = {"start": piece.start, "end": piece.end, "strength": "active" if sure else "candidate"}
-                finding = finding_of(reading, kind, scope, message.topic).model_copy(update=update)
-            found.append(Explanation(piece.text, finding, finding.score if finding else None, reading.reasons))
-        return found
+        """Every piece of the message in order, the cut ones too."""
+        return self._explain([message], feedback)[0]
+
+    def _explain(self, messages: Sequence[Message], feedback: Feedback | None) -> list[list[Explanation]]:
+        parsed = [parse(message) for message in messages]
+        estimates = self._scorer.estimate(parsed)
+        if feedback:
+            self._apply(feedback, parsed, estimates)
+        return [self._judge(*pair) for pair in zip(parsed, estimates, strict=True)]
+
+    def _apply(self, feedback: Feedback, messages: list[Parsed], estimates: Estimates) -> None:
+        movable = [
+            (row, index, estimate, sentence.reading.text)
+            for parsed, row in zip(messages, estimates, strict=True)
+            for index, (sentence, estimate) in enumerate(zip(parsed.sentences, row, strict=True))
+            if estimate and estimate.lasting >= self._scorer.hint and not sentence.reading.explicit
+        ]
+        vectors = self._encoder().embed([text for *_, text in movable]) if movable else ()
+        for (row, index, estimate, _), vector in zip(movable, vectors, strict=True):
+            moved = feedback.moved(estimate.lasting, vector)
+            row[index] = replace(estimate, lasting=moved, moved=moved - estimate.lasting)
+
+    def _judge(self, parsed: Parsed, estimates: list[Estimate | None]) -> list[Explanation]:
+        judged = {piece.start: Explanation(piece.text, None, None, [piece.cut]) for piece in parsed.cut if piece.cut}
+        for sentence, estimate in zip(parsed.sentences, estimates, strict=True):
+            judged[sentence.piece.start] = judge(parsed, sentence, estimate, self._scorer)
+        if hint := language_hint(parsed, [each for each in parsed.sentences if not judged[each.piece.start].finding]):
+            judged[hint.start].finding = hint
+            judged[hint.start].reasons.append("the language that you write in counts as a habit")
+        return [judged[start] for start in sorted(judged)]

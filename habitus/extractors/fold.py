@@ -257,9 +257,7 @@ class _Fold:
         said = [s for s in said if s.origin != "proposed"] or said
         # Every message bears out an inference, so the latest is sample enough.
         said = [s for s in said if not s.inferred] or said[-1:]
-        evidence = {
-            (s.message, s.start): Evidence(tool=s.tool, session=s.session, quote=s.quote, at=s.at) for s in said
-        }
+        evidence = {_occasion(s): Evidence(tool=s.tool, session=s.session, quote=s.quote, at=s.at) for s in said}
         conflicts, overrides = self._tensions(draft)
         doubt = (1 - max(s.score for s in said)) * 0.8 ** max(len(draft.conversations) - 1, 0)
         profile = {key: value for s in said for key, value in s.profile.items()}
@@ -273,7 +271,7 @@ class _Fold:
             importance=max((s.importance for s in (*said, draft.lead)), key=_IMPORTANCE.index),
             tags=tuple(dict.fromkeys(tag for s in (draft.lead, *said[:3]) for tag in s.tags)),
             confidence=1.0 if draft.accepted else round(1 - doubt, 3),
-            evidence=tuple(evidence.values()),
+            evidence=tuple(sorted(evidence.values(), key=lambda each: each.at)),
             pinned=draft.pinned,
             profile=draft.lead.profile if draft.lead.origin == "edited" else profile | draft.lead.profile,
             replaces=tuple(replaces),
@@ -281,6 +279,11 @@ class _Fold:
             conflicts=tuple(conflicts),
             overrides=tuple(overrides),
         )
+
+
+def _occasion(statement: Statement) -> tuple[str, str | int]:
+    """A passing instruction counts once in a conversation, as evidence too."""
+    return (statement.tool, statement.session) if statement.strength == "hint" else (statement.message, statement.start)
 
 
 def _weight(statement: Statement) -> tuple[int, int]:

@@ -37,10 +37,12 @@ _MACHINE = re.compile(
     r"""^(?:
       \[?\d{4}-\d\d-\d\d[T\ ]\d | \[?\d\d:\d\d:\d\d | at\ \S+\ ?\( | at\ \S+:\d | File\ " | Traceback\ \(
     | \W{0,3}(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|hint|note|help)(?:\[\w+\]|\ TS\d+)?:
-    | \W{0,3}(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|DEPRECATED|DEPRECATION)\b | npm\ (?:ERR|WARN|warn|error)
+    | \d+:\d+\ +(?i:error|warning) | \W{0,3}(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|DEPRECATED|DEPRECATION)\b
+    | npm\ (?:ERR|WARN|warn|error)
     | [$❯➜%]\  | PS\ [A-Z]: | [A-Z]:\\\S*> | \S{1,40}@\S{1,40}[:\ ]\S*\ ?[$\#%] | \d+\ ?\| | [|│├└┌╭╰─═⎿⏺●+]
     | // | /\* | \*/ | \#include | \#! | @@ | diff\ --git | [\w./\\-]{1,200}\.\w{1,4}:\d+
-    | (?:import|from)\ [\w.{*]+.{0,80}(?:import|from\ ['"]) | (?:const|let|var)\ \w+\ ?[=:] | (?:def|function|class|fn|func)\ \w+[(:]
+    | (?:import|from)\ [\w.{*]+.{0,80}(?:import|from\ ['"]) | (?:const|let|var)\ \w+\ ?[=:]
+    | (?:def|function|class|fn|func)\ \w+[(:]
     | ["'][\w.-]+["']\ ?: | [\w.\[\]]+\ ?[+:]?=\ ?\S+$ | [{}\[\]()<][^a-zA-Z]*$ | </?\w+[^<>]*>$
     )""",
     re.VERBOSE,
@@ -63,7 +65,7 @@ def stretches(text: str) -> list[Stretch]:
             found += [block] if block.cut else _lines(text, block)
     found = _cut_introduced(text, found)
     _cut_documents(text, found)
-    _cut_between_machine_lines(found)
+    _cut_between_machine_lines(text, found)
     return found
 
 
@@ -171,14 +173,14 @@ def _cut_to_last_aside(text: str, lines: list[Stretch], why: str) -> None:
         line.cut = line.cut or why
 
 
-def _cut_between_machine_lines(found: list[Stretch]) -> None:
+def _cut_between_machine_lines(text: str, found: list[Stretch]) -> None:
     """Errors and logs hold lines of good prose, with no blank line around them."""
     runs = [(machine, list(run)) for machine, run in groupby(found, key=lambda line: line.cut == _MACHINE_TEXT)]
     for index, (machine, run) in enumerate(runs):
         if machine or not index:
             continue
         enclosed = index + 1 < len(runs) and len(runs[index - 1][1]) + len(runs[index + 1][1]) > 2
-        if enclosed and len(run) <= 2 and runs[index + 1][1][0].start - run[-1].end <= 2:
+        if enclosed and len(run) <= 2 and "\n\n" not in text[run[0].start - 2 : run[-1].end + 2]:
             for line in run:
                 line.cut = line.cut or "it stands in the middle of code or a log"
         for line in run if enclosed else run[:1] if run[0].start - runs[index - 1][1][-1].end < 2 else []:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from habitus.extractors.language import languages_of, normalise
@@ -24,6 +25,8 @@ CUES = {
     "routine": "it names a recurring occasion",
     "tool": "it says what to use",
     "manner": "it says how to answer or work",
+    "asks_assistant": "it says what you expect of the assistant",
+    "commitment": "it settles something",
     "about_self": "it is about you",
 }
 DOUBTS = {
@@ -35,9 +38,10 @@ DOUBTS = {
     "vague": "it does not say what it refers to",
     "reported": "it reports what someone else said, or what used to be",
     "go_ahead": "it is only a go-ahead",
+    "quotation": "most of it is a quotation",
 }
 OTHERS = (
-    *("general", "practice", "obligation", "wish", "task", "follow_up"),
+    *("general", "practice", "obligation", "wish", "task", "instruction", "chore", "follow_up"),
     *("revises", "this_project", "everywhere", "emphasis", "mild"),
 )
 NAMES = (*EXPLICIT, *CUES, *DOUBTS, *OTHERS)
@@ -50,6 +54,7 @@ _TOLERATED = {
     "convention": {"product"},
     "identity": {"product", "trial"},
 }
+_SEEN_IN_FILLER = {"reminder", "correction", "revises", "emphasis", "go_ahead"}
 _READ_CHARS = 600
 
 
@@ -60,7 +65,7 @@ class Reading:
     text: str
     """Without the filler around it."""
     plain: str
-    """`text`, normalised."""
+    """The whole sentence, normalised."""
     rules: frozenset[str]
 
     def has(self, *names: str) -> bool:
@@ -71,6 +76,8 @@ class Reading:
         tolerated = {doubt for name in self.rules for doubt in _TOLERATED.get(name, ())}
         if self.has("decided", "convention", "identity"):
             tolerated.add("vague")
+        if self.has("quotation") and read(re.split('["“「]', self.text)[0]).has(*EXPLICIT):
+            tolerated.add("quotation")
         return self.rules.intersection(DOUBTS) - tolerated
 
     @property
@@ -88,14 +95,12 @@ class Reading:
 def read(sentence: str) -> Reading:
     sentence = sentence[:_READ_CHARS]
     text = lasting_part(sentence)
-    plain, whole = normalise(text), normalise(sentence) if text != sentence else None
+    plain = normalise(sentence)
+    core = plain if text == sentence else normalise(text)
     rules = {
         name
         for language in languages_of(sentence)
         for name, pattern in language.rules.items()
-        if pattern.search(plain) or (whole and name in _SEEN_IN_FILLER and pattern.search(whole))
+        if pattern.search(plain if name in _SEEN_IN_FILLER else core)
     }
     return Reading(text, plain, frozenset(rules))
-
-
-_SEEN_IN_FILLER = {"reminder", "correction", "revises", "emphasis", "go_ahead"}

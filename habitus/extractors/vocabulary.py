@@ -16,7 +16,7 @@ from habitus.text import CJK, fold
 
 _TOKEN = re.compile(rf"\d+(?:\.\d+)*(?![^\W{CJK}])|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
 _REDACTED = re.compile(r"\[redacted:[^\]]{0,40}\]")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ing|ed|ies|es|(?<![su])s|e|y)$")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ings?|ed|ies|es|(?<![su])s|e|y)$")
 _LONGEST_PHRASE = 6
 _MOST_TAGS = 5
 _READ_CHARS = 600
@@ -70,12 +70,27 @@ def topics() -> dict[str, Topic]:
 
 
 @cache
+def topics_by_value() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for topic in topics().values():
+        for value in topic.values:
+            found.setdefault(value, []).append(topic.name)
+    return found
+
+
+@cache
+def _names_after_use() -> dict[str, str]:
+    values = (value.split("|") for entry in _topic_file().values() for value in listed(entry["values"]))
+    return {stem(name[1:]): concept_of(names[0]) for names in values for name in names if name[0] == "~"}
+
+
+@cache
 def _phrases(spoken: tuple[Language, ...]) -> dict[tuple[str, ...], tuple[str, str]]:
     table: dict[tuple[str, ...], tuple[str, str]] = {}
     for entry in _topic_file().values():
         table |= {_key(word): (concept_of(word), "concept") for word in entry["about"].split()}
         for names in (value.split("|") for value in listed(entry["values"])):
-            table |= {_key(name): (concept_of(names[0]), "concept") for name in names}
+            table |= {_key(name): (concept_of(names[0]), "concept") for name in names if name[0] != "~"}
     for language in spoken:
         entries = [
             (phrase, (role, role)) for role, entry in language.data["grammar"].items() for phrase in listed(entry)
@@ -99,6 +114,8 @@ def words_of(text: str) -> list[Word]:
         size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
         if size:
             words.append(Word(_joined(said[at : at + size]), *table[stems[at : at + size]]))
+        elif words and words[-1].role == "use" and stems[at] in _names_after_use():
+            words.append(Word(said[at], _names_after_use()[stems[at]], "concept"))
         else:
             role = "number" if said[at].replace(".", "").isdigit() else "other" if said[at][0].isalnum() else "pause"
             words.append(Word(said[at], fold(stems[at]), role))

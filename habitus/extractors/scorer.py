@@ -1,0 +1,92 @@
+"""The learned score: a cheap filter over words and rules, the adapted model for what passes, and a blend of the two."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, get_args
+
+from numpy.typing import NDArray
+from safetensors.numpy import load
+
+from habitus.extractors.encoder import Encoder
+from habitus.extractors.features import context_features, ngrams, probability, sentence_features
+from habitus.extractors.message import Parsed, Sentence
+from habitus.model import Kind
+
+Weights = Mapping[str, NDArray[Any]]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+LASTING, KIND, PERSONAL = 0, slice(1, 4), 4
+"""The adapter's outputs."""
+MOST_SCORED = 8
+"""Of one message's sentences, only so many of the likeliest reach the model."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    lasting: float
+    """The chance that the sentence holds a memory."""
+    kind: Kind | None = None
+    personal: float | None = None
+    """The chance that it holds in the person's other projects too."""
+    moved: float = 0.0
+    """How much of `lasting` is due to the person's verdicts."""
+
+
+@cache
+def shipped_weights() -> Weights:
+    return load((files("habitus.extractors") / "data" / "weights.safetensors").read_bytes())
+
+
+class Filter:
+    def __init__(self, weights: Weights) -> None:
+        self._ngrams = dict(zip(weights["filter.hashes"].tolist(), weights["filter.ngrams"].tolist(), strict=True))
+        *self._features, self._bias = weights["filter.features"].tolist()
+
+    def logit(self, sentence: Sentence) -> float:
+        grams = ngrams(sentence)
+        words = math.fsum(self._ngrams.get(gram, 0.0) for gram in grams) / math.sqrt(len(grams))
+        rules = sum(w * x for w, x in zip(self._features, sentence_features(sentence), strict=True) if x)
+        return float(words + rules + self._bias)
+
+
+def shortlist(parsed: Parsed, logits: Sequence[float], threshold: float) -> list[int]:
+    """The sentences that are worth the model's time."""
+    explicit = [index for index, each in enumerate(parsed.sentences) if each.reading.explicit]
+    likely = sorted((index for index, logit in enumerate(logits) if logit >= threshold), key=lambda i: -logits[i])
+    return sorted({*explicit, *likely[:MOST_SCORED]})
+
+
+def blend_features(sentence: Sentence, context: list[float], lexical: float, adapted: float) -> list[float]:
+    return [adapted, lexical, *sentence_features(sentence), *context]
+
+
+class LearnedScorer:
+    def __init__(self, encoder: Callable[[], Encoder], weights: Weights) -> None:
+        self._encoder, self._weights = encoder, weights
+        self._filter = Filter(weights)
+        self._passes, self.hint, self.candidate, self.active = map(float, weights["thresholds"])
+
+    def estimate(self, messages: Sequence[Parsed]) -> list[list[Estimate | None]]:
+        """None for a sentence that the filter dropped."""
+        estimates: list[list[Estimate | None]] = [[None] * len(parsed.sentences) for parsed in messages]
+        passed = []
+        for number, parsed in enumerate(messages):
+            logits = [self._filter.logit(sentence) for sentence in parsed.sentences]
+            if indexes := shortlist(parsed, logits, self._passes):
+                context = context_features(parsed, logits)
+                passed += [(number, i, parsed.sentences[i], context[i], logits[i]) for i in indexes]
+        if not passed:
+            return estimates
+        texts = list(dict.fromkeys(sentence.reading.plain for _, _, sentence, _, _ in passed))
+        outputs = dict(zip(texts, self._encoder().classify(texts, self._weights), strict=True))
+        for number, index, sentence, around, lexical in passed:
+            output = outputs[sentence.reading.plain]
+            logit = self._weights["blend"] @ [*blend_features(sentence, around, lexical, output[LASTING]), 1.0]
+            # Rounded, so that the last bits of a batch's arithmetic do not show.
+            lasting, personal = (round(probability(float(value)), 3) for value in (logit, output[PERSONAL]))
+            estimates[number][index] = Estimate(lasting, KINDS[int(output[KIND].argmax())], personal)
+        return estimates

@@ -1,0 +1,1 @@
+"""Rebuilds the weights of the learned score: `python -m training CORPUS`."""

@@ -1,0 +1,51 @@
+"""Rebuild the shipped weights, and report what each fold of people scores under models that never saw them."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from habitus.config import DEFAULT_MODEL
+from habitus.extractors.encoder import Encoder
+from training.calibration import calibrate
+from training.corpus import FOLDS, load
+from training.linear import fit_filter, logits_of
+from training.tuning import cache_states, fit_adapter
+
+SHIPPED = Path(__file__).parent.parent / "habitus" / "extractors" / "data" / "weights.safetensors"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the folder with en.jsonl, vi.jsonl, zh.jsonl and written-*.jsonl")
+    parser.add_argument("--output", type=Path, default=SHIPPED)
+    parser.add_argument("--folds", type=Path, help="a folder for each fold's weights, to validate them end to end")
+    options = parser.parse_args()
+    try:
+        messages, rows = load(options.corpus)
+    except FileNotFoundError as error:
+        parser.error(f"{error.filename} is missing")
+    encoder = Encoder(DEFAULT_MODEL)
+    states = cache_states(encoder.model, rows)
+
+    def fit(held_out: int | None) -> dict[str, np.ndarray]:
+        print("Fitting on everyone" if held_out is None else f"Fitting without fold {held_out}", file=sys.stderr)
+        seen = [row for row in rows if row.fold != held_out]
+        weights = fit_filter(seen)
+        return weights | fit_adapter(encoder.model, seen, logits_of(weights, seen), states)
+
+    folds = [fit(number) for number in range(FOLDS)]
+    for_all, for_folds = calibrate(encoder, messages, rows, folds)
+    save_file(fit(None) | for_all, options.output)
+    if options.folds:
+        options.folds.mkdir(parents=True, exist_ok=True)
+        for number, (weights, calibration) in enumerate(zip(folds, for_folds, strict=True)):
+            save_file(weights | calibration, options.folds / f"{number}.safetensors")
+
+
+if __name__ == "__main__":
+    main()

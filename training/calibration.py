@@ -1,0 +1,67 @@
+"""Fit the blend and the thresholds on scores from models that never saw the sentence's person."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from habitus.extractors.encoder import Encoder
+from habitus.extractors.features import context_features
+from habitus.extractors.judge import obstacle_to
+from habitus.extractors.scorer import LASTING, Weights, blend_features, shortlist
+from training.corpus import Labelled, Row
+from training.linear import fit_blend, logits_of
+
+# Each threshold is set by a rate on unselected English messages.
+FILTER_PASSES = 0.25
+"""Of the sentences. This sets the cost of a first import."""
+WRONG_ACTIVE = 0.004
+"""Of the messages that hold no memory."""
+CANDIDATES = 0.112
+HINTS = 0.1
+"""Sentences for each message."""
+
+Calibration = dict[str, np.ndarray]
+
+
+def calibrate(
+    encoder: Encoder, messages: list[Labelled], rows: list[Row], folds: list[Weights]
+) -> tuple[Calibration, list[Calibration]]:
+    """For the shipped weights, and for each fold's. A fold's blend is fitted without it; the thresholds are shared."""
+    fold_of = np.array([row.fold for row in rows])
+    lexical = np.zeros(len(rows))
+    for number, weights in enumerate(folds):
+        lexical[fold_of == number] = logits_of(weights, [row for row in rows if row.fold == number])
+    passes = np.quantile(lexical[[row.natural and row.source == "en" for row in rows]], 1 - FILTER_PASSES)
+    scored = np.array([m.rows.start + at for m in messages for at in shortlist(m.parsed, lexical[m.rows], passes)])
+    adapted = np.zeros(len(rows))
+    for number, weights in enumerate(folds):
+        held_out = scored[fold_of[scored] == number]
+        adapted[held_out] = encoder.classify([rows[at].sentence.reading.plain for at in held_out], weights)[:, LASTING]
+    context = [features for m in messages for features in context_features(m.parsed, list(lexical[m.rows]))]
+    features = np.array(
+        [blend_features(row.sentence, *rest) for row, *rest in zip(rows, context, lexical, adapted, strict=True)]
+    )
+
+    def blend_of(chosen: np.ndarray) -> np.ndarray:
+        return fit_blend([rows[at] for at in chosen], features[chosen])
+
+    blends = [blend_of(scored[fold_of[scored] != number]) for number in range(len(folds))]
+    scores = np.zeros(len(rows))
+    for at in scored:
+        scores[at] = 1 / (1 + np.exp(-blends[fold_of[at]] @ np.append(features[at], 1)))
+    thresholds = np.array([passes, *_thresholds(messages, scores)], np.float32)
+    for_all, *for_folds = ({"blend": blend, "thresholds": thresholds} for blend in (blend_of(scored), *blends))
+    return for_all, for_folds
+
+
+def _thresholds(messages: list[Labelled], scores: np.ndarray) -> tuple[float, float, float]:
+    """Those of a hint, a candidate and an active memory."""
+    natural = [m for m in messages if m.source == "en" and m.record["set"] == "natural"]
+    free = [
+        np.where([not obstacle_to(m.parsed, each) for each in m.parsed.sentences], scores[m.rows], 0) for m in natural
+    ]
+    wrong = [max(found, default=0) for m, found in zip(natural, free, strict=True) if m.record["label"] == "none"]
+    active = float(np.quantile(wrong, 1 - WRONG_ACTIVE))
+    waiting = np.sort(np.concatenate([scores[m.rows][found < active] for m, found in zip(natural, free, strict=True)]))
+    hint, candidate = (waiting[-int(share * len(natural))] for share in (CANDIDATES + HINTS, CANDIDATES))
+    return hint, candidate, active

@@ -1,0 +1,120 @@
+"""Fit the low-rank adapter and its outputs, on states of the frozen layers that are computed once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from habitus.extractors.adapter import adaptable_layers, frozen_states
+from habitus.extractors.scorer import KIND, KINDS, LASTING, PERSONAL
+from training.corpus import Row
+
+RANK = 16
+EPOCHS = 3
+BATCH = 24
+LEARNING_RATE = 5e-4
+REAL_NEGATIVES = 1700
+WRITTEN = 2200
+"""How many of each are drawn for an epoch, beside all the real positives."""
+_TOKEN_DROPOUT = 0.12
+
+
+def cache_states(model: Any, rows: list[Row]) -> dict[str, torch.Tensor]:
+    texts = sorted({row.sentence.reading.plain for row in rows})
+    return {
+        texts[index]: state.half()
+        for batch, states in frozen_states(model, texts)
+        for index, state in zip(batch, states, strict=True)
+    }
+
+
+class Tuned(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.layers, linears = adaptable_layers(model)
+        self.names = list(linears)
+        self.down = torch.nn.ModuleList(torch.nn.Linear(m.in_features, RANK, bias=False) for m in linears.values())
+        self.up = torch.nn.ModuleList(torch.nn.Linear(RANK, m.out_features, bias=False) for m in linears.values())
+        self.head = torch.nn.Linear(model.get_embedding_dimension(), PERSONAL + 1)
+        self.layers.eval()
+        torch.nn.init.zeros_(self.head.weight)
+        for linear, down, up in zip(linears.values(), self.down, self.up, strict=True):
+            torch.nn.init.zeros_(up.weight)
+            linear.register_forward_hook(lambda _, given, result, down=down, up=up: result + up(down(given[0])))
+
+    def forward(self, sentences: list[torch.Tensor]) -> torch.Tensor:
+        states = pad_sequence(sentences, batch_first=True).float()
+        mask = torch.arange(states.shape[1]) < torch.tensor([len(each) for each in sentences])[:, None]
+        for layer in self.layers:
+            states = layer(states, attention_mask=mask[:, None, None, :])
+        return self.head(functional.dropout((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True), 0.1))
+
+    def weights(self) -> dict[str, np.ndarray]:
+        found = {f"head.{name}": value.detach().numpy() for name, value in self.head.named_parameters()}
+        for name, down, up in zip(self.names, self.down, self.up, strict=True):
+            found[f"adapter.{name}.down"] = down.weight.detach().half().numpy()
+            found[f"adapter.{name}.up"] = up.weight.detach().half().numpy()
+        return found
+
+
+def fit_adapter(
+    model: Any, rows: list[Row], lexical: np.ndarray, states: dict[str, torch.Tensor], seed: int = 0
+) -> dict[str, np.ndarray]:
+    """`lexical` holds the filter's logits: negatives that it finds hard are drawn more often."""
+    torch.manual_seed(seed)
+    random = np.random.default_rng(seed)
+    tuned = Tuned(model)
+    sentences = [states[row.sentence.reading.plain] for row in rows]
+    batches = [batch for _ in range(EPOCHS) for batch in _batches(_draw(rows, lexical, random), sentences, random)]
+    trained = [parameter for parameter in tuned.parameters() if parameter.requires_grad]
+    groups = [
+        {"params": [*tuned.down.parameters(), *tuned.up.parameters()]},
+        {"params": tuned.head.parameters(), "lr": 5 * LEARNING_RATE},
+    ]
+    optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 30, 1 - step / len(batches)))
+    for batch in batches:
+        thinned = [sentences[index][_kept(len(sentences[index]))] for index in batch]
+        _loss(tuned(thinned), [rows[index] for index in batch]).backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+    return tuned.weights()
+
+
+def _kept(length: int) -> torch.Tensor:
+    kept = torch.rand(length) > _TOKEN_DROPOUT
+    kept[0] = True
+    return kept
+
+
+def _draw(rows: list[Row], lexical: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    real, target, weight = (np.array([getattr(row, name) for row in rows]) for name in ("real", "target", "weight"))
+
+    def some(chances: np.ndarray, count: int) -> np.ndarray:
+        return random.choice(len(rows), min(count, np.count_nonzero(chances)), replace=False, p=chances / chances.sum())
+
+    hardness = 0.02 + 1 / (1 + np.exp(-lexical))
+    negatives = some((real & (target == 0)) * weight * hardness, REAL_NEGATIVES)
+    return np.concatenate([np.flatnonzero(real & (target > 0)), negatives, some(~real * weight, WRITTEN)])
+
+
+def _batches(drawn: np.ndarray, sentences: list[torch.Tensor], random: np.random.Generator) -> list[list[int]]:
+    ordered = sorted(drawn, key=lambda index: len(sentences[index]) * random.uniform(0.85, 1.15))
+    return [ordered[at : at + BATCH] for at in random.permutation(range(0, len(ordered), BATCH))]
+
+
+def _loss(outputs: torch.Tensor, rows: list[Row]) -> torch.Tensor:
+    weight = torch.tensor([(row.weight if row.target else 1.0) * (0.6 if row.label == "may" else 1.0) for row in rows])
+    target = torch.tensor([row.target for row in rows])
+    kind = torch.tensor([KINDS.index(row.kind) if row.kind else 0 for row in rows])
+    personal = torch.tensor([float(row.scope == "user") for row in rows])
+    lasting = functional.binary_cross_entropy_with_logits(outputs[:, LASTING], target, reduction="none")
+    details = functional.cross_entropy(outputs[:, KIND], kind, reduction="none")
+    details += functional.binary_cross_entropy_with_logits(outputs[:, PERSONAL], personal, reduction="none")
+    return (weight * (lasting + 0.4 * target * details)).mean()
