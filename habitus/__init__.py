@@ -1,3 +1,29 @@
 """habitus: one memory of who you are and how you work, shared by all your AI tools."""
 
+from __future__ import annotations
+
 __version__ = "0.1.0"
+__all__ = ["AIConversation", "ChatMessage", "HabitusError", "Memory"]
+
+# Every hook imports this package, so it imports nothing, not even `typing`, until a name is asked for.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from habitus.conversation.api import AIConversation
+    from habitus.conversation.context import ChatMessage
+    from habitus.errors import HabitusError
+    from habitus.model import Memory
+
+_MODULES = {
+    "AIConversation": "conversation.api",
+    "ChatMessage": "conversation.context",
+    "HabitusError": "errors",
+    "Memory": "model",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'habitus' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"habitus.{_MODULES[name]}"), name)

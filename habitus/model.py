@@ -46,6 +46,8 @@ class Event(Record):
     """The log has no time for this step, so `at` is that of its file or conversation."""
     headless: bool = False
     """A prompt that a script may have written."""
+    follows: str | None = None
+    """Where a conversation has branches: the journal's key of the message before this one on its branch."""
     injection: Injection | None = None
     """For `injected`: what put it there. `command` is a typed `/`, `!` or `$` line."""
     call: str | None = None

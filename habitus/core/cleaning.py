@@ -20,8 +20,11 @@ _OUR_BLOCKS = ((PACK_OPEN, PACK_CLOSE, "[a habitus pack]"), (HANDOFF_OPEN, HANDO
 
 
 class Cleaner:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, whole_replies: bool = False) -> None:
+        """`whole_replies` is for a conversation whose only record is the journal."""
         self._limits = KEPT_CHARS | {"tool_result": settings.journal.tool_output_chars}
+        if whole_replies:
+            self._limits = dict.fromkeys(self._limits, KEPT_CHARS["human"])
         self._root = lru_cache(maxsize=1024)(lambda folder: project_root(valid_text(folder)))
 
     def __call__(self, event: Event) -> Event:

@@ -22,6 +22,7 @@ from habitus.errors import HabitusError
 from habitus.model import Bar, Event, Statement, Status, Verdict
 from habitus.redact import redact
 from habitus.sources.registry import all_sources
+from habitus.store.branchings import Branching
 from habitus.store.projects import Checkout
 
 FORMAT, VERSION = "habitus-export", 1
@@ -39,6 +40,7 @@ def export_chunks(context: Context) -> Iterator[bytes]:
             "verdicts": store.verdicts.all(),
             "bars": (bar.model_copy(update={"until": bar.until or now()}) for bar in store.bars()),
             "handoffs": Handoffs(context).exported(),
+            "branches": store.branchings.all(),
             "unread": store.backlog.all(),
             "events": store.journal.events(),
         }
@@ -88,6 +90,7 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     bars = [Bar.model_validate(item) for item in _items(path, "bars.item")]
     statements = [Statement.model_validate(item) for item in _items(path, "statements.item")]
     checkouts = [Checkout(**item) for item in _items(path, "projects.item")]
+    branchings = [Branching.model_validate(item) for item in _items(path, "branches.item")]
     unread = list(_items(path, "unread.item"))
     known = {bar.id for bar in store.bars()}
     store.projects.put(checkouts)
@@ -107,6 +110,7 @@ def _merge(context: Context, path: Path, report: Report) -> None:
                     report.tools[event.tool].typed += event.role == "human"
     with store.db.writing():
         store.backlog.add(unread)
+        store.branchings.add_missing(each for each in branchings if store.journal.recorders(each.session))
         store.admit(statements)
     for item in _items(path, "handoffs.item"):
         Handoffs(context).restore(dict(item))

@@ -115,13 +115,13 @@ class Intake:
                 path.unlink()
             self._store.logs.drop(feed.name, path)
 
-    def add(self, events: Iterable[Event]) -> list[Event]:
-        """Keep events that come from no log, and return the new ones as the journal has them."""
-        cleaned = [(self._clean(event), event.project) for event in events]
-        self._note_projects(event for event, _ in cleaned)
-        with self._store.db.writing():
-            gate = self._gate()
-            return self._store.journal.add([event for event, folder in cleaned if not gate.refuses(event, folder)])
+    def add(self, event: Event, folder: str) -> bool:
+        """Keep a cleaned event that comes from no log. False if a pause or an exclusion keeps it out."""
+        if self._gate().refuses(event, folder):
+            return False
+        self._context.note_projects([event.project] if event.project else [])
+        self._store.journal.add([event])
+        return True
 
     def _changed(self, source: Source) -> Iterator[Log]:
         stamps = self._store.logs.stamps(source.name)

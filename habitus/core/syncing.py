@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -106,7 +106,7 @@ class Syncing:
         unweighed = store.db.changes("verdicts") != (store.db.meta("verdicts weighed") or 0)
         return bool(len(store.backlog) or store.claims.count_to_embed() or other_model or unweighed)
 
-    def learn(self, progress: Progress = no_progress) -> list[str]:
+    def learn(self, progress: Progress = no_progress, enough: Callable[[], bool] = lambda: False) -> list[str]:
         """Have the worker go through the backlog, and return what the person should know of it."""
         if not self.has_work():
             return []
@@ -115,12 +115,17 @@ class Syncing:
         while True:
             progress("learning", max(total - left, 0), total)
             step = self._step()
-            if not (left := step["left"]):
+            if not (left := step["left"]) or enough():
                 break
         notes = [step["note"]] if step["note"] else []
         if (aside := len(self._store.backlog.set_aside()) - aside) > 0:
             notes.append(f"{aside} message(s) made the extractor fail and were set aside; `habitus status` names them.")
         return notes
+
+    def sample_conversations(self) -> bool:
+        """One step of indexing conversations by meaning, if that is cheap now. True if more is left."""
+        behind, worker = self._store.passages.count_behind(), self._context.worker
+        return bool(behind and (behind >= _WORTH_WARMING or worker.is_warm()) and worker.call("sample"))
 
     def keep_index(self) -> None:
         store, worker = self._store, self._context.worker

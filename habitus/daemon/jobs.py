@@ -43,7 +43,7 @@ class Jobs:
             "devices": self._devices.sync,
             "learn": self.learn,
             "publish": self.publish,
-            "index": habitus.syncing.keep_index,
+            "index": self.index,
             "backup": self.back_up,
             "tidy": self.tidy,
         }
@@ -97,6 +97,13 @@ class Jobs:
         self._published = self._state()
         if problems := self.habitus.publish():
             raise HabitusError(" ".join(problems))
+
+    def index(self) -> None:
+        """Conversations are indexed a step at a time, so that a new message never waits long."""
+        if time.monotonic() >= self._retry_at and self.habitus.syncing.sample_conversations():
+            self._agenda.ask("index", after=1)
+        else:
+            self.habitus.syncing.keep_index()
 
     def back_up(self) -> None:
         backup = self.habitus.settings.backup

@@ -24,6 +24,10 @@ class Backlog:
         suspect = self._keys("attempts > 0 AND attempts < ? ORDER BY attempts DESC, b.at DESC LIMIT 1", MOST_ATTEMPTS)
         return suspect or self._keys("attempts = 0 ORDER BY b.at DESC LIMIT ?", count)
 
+    def holds_tool(self, tool: str) -> bool:
+        where = "attempts < ? AND conversation IN (SELECT id FROM conversations WHERE tool = ?) LIMIT 1"
+        return bool(self._keys(where, MOST_ATTEMPTS, tool))
+
     def all(self) -> list[str]:
         return self._keys("1")
 

@@ -21,14 +21,20 @@ def searchable(text: str) -> str:
     return text if text.isascii() else _IDEOGRAPH.sub(r" \g<0> ", fold(text))
 
 
+def keywords(query: str) -> list[str]:
+    """Its telling words, folded. Chinese is taken two characters at a time."""
+    runs = _RUN.findall(fold(query))
+    words: list[str] = []
+    for run in [run for run in runs if run not in _COMMON] or runs:
+        words += ["".join(pair) for pair in pairwise(run)] or [run] if _IDEOGRAPH.match(run) else [run]
+    return list(dict.fromkeys(words))[:_MOST_PHRASES]
+
+
 def match_query(query: str, *, every: bool) -> str | None:
     """An FTS5 expression for every word of `query`, or for any. Only quoted words reach it, never its operators."""
-    words = _RUN.findall(fold(query))
-    phrases: list[str] = []
-    for word in [word for word in words if word not in _COMMON] or words:
-        if _IDEOGRAPH.match(word):
-            phrases += [f'"{a} {b}"' for a, b in pairwise(word)] or [f'"{word}"']
-        else:
-            # The last word may be half typed.
-            phrases.append(f'"{word}"*' if word == words[-1] and len(word) > 1 else f'"{word}"')
-    return (" AND " if every else " OR ").join(phrases[:_MOST_PHRASES]) or None
+    words = keywords(query)
+    phrases = [f'"{searchable(word)}"' for word in words]
+    # The last word may be half typed.
+    if words and len(words[-1]) > 1 and words[-1].isascii():
+        phrases[-1] += "*"
+    return (" AND " if every else " OR ").join(phrases) or None

@@ -96,7 +96,7 @@ class Store(Tables):
 
     def index_state(self) -> str:
         """Differs from the meta value `indexed` while the vector index is behind."""
-        return f"{self.db.changes('memories')} {self.db.changes('vectors')}"
+        return f"{self.db.changes('memories')} {self.db.changes('vectors')} {self.passages.state()}"
 
     def withdraw(self, messages: Collection[str]) -> None:
         """Take back messages that their log no longer stands by."""
@@ -144,7 +144,9 @@ class Store(Tables):
             messages, statements = self.purgeable(bar)
             edits = self.edits_of(statements)
             self.statements.remove([statement.key for statement in statements])
+            chats = [each.session for each in self.branchings.all() if self.journal.recorders(each.session)]
             self.journal.remove(messages)
+            self.branchings.drop(session for session in chats if not self.journal.recorders(session))
             self.settle()
             self.statements.remove([edit.key for edit in edits if not self.memories.holding(edit.key)])
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from habitus.store.backlog import Backlog
+from habitus.store.branchings import Branchings
 from habitus.store.claims import Claims
 from habitus.store.database import Database
 from habitus.store.handoffs import StoredHandoffs
 from habitus.store.journal import Journal
 from habitus.store.logs import Logs
 from habitus.store.memories import Memories
+from habitus.store.passages import Passages
 from habitus.store.projects import Projects
 from habitus.store.statements import Statements
 from habitus.store.verdicts import Verdicts
@@ -26,4 +28,6 @@ class Tables:
         self.statements = Statements(db, self.claims)
         self.verdicts = Verdicts(db)
         self.memories = Memories(db)
+        self.branchings = Branchings(db)
+        self.passages = Passages(db)
         self.handoffs = StoredHandoffs(db)

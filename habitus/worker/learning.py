@@ -69,6 +69,8 @@ class Learner:
         journal = self._store.journal
         previous = journal.before(event, "human", _PREVIOUS_MESSAGES)
         replies = [reply for reply in journal.before(event, "assistant") if not previous or reply.at >= previous[-1].at]
+        if event.follows:
+            replies = [reply for reply in [journal.get(event.follows)] if reply and reply.role == "assistant"]
         return Message(
             text=event.text,
             before=replies[0].text[-_BEFORE_CHARS:] if replies else "",

@@ -16,7 +16,8 @@ from habitus.store.store import Store
 from habitus.worker.feedback import current_feedback, reconsider_candidates
 from habitus.worker.learning import Learner
 from habitus.worker.linking import link_new_claims
-from habitus.worker.vectors import matrix
+from habitus.worker.sampling import sample_conversations
+from habitus.worker.vectors import unpacked
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -29,9 +30,8 @@ class Services:
         self._encoder: Encoder | None = None
         self._index = VectorIndex(store.paths.index)
         self._learner = Learner(store, self.encoder, self._model)
-        self.methods: dict[str, Callable[..., Any]] = {
-            method.__name__: method for method in (self.load, self.learn, self.upkeep, self.similar, self.explain)
-        }
+        offered = (self.load, self.learn, self.sample, self.upkeep, self.similar, self.similar_messages, self.explain)
+        self.methods: dict[str, Callable[..., Any]] = {method.__name__: method for method in offered}
 
     @property
     def is_warm(self) -> bool:
@@ -59,6 +59,12 @@ class Services:
             store.db.set_meta("extractor", VERSION)
         return {"left": len(store.backlog) + store.claims.count_to_embed(), "note": self._learner.extractor.limitation}
 
+    def sample(self) -> int:
+        """One step of indexing conversations. Returns how many are left."""
+        self._follow_model()
+        sample_conversations(self._store, self.encoder)
+        return self._store.passages.count_behind()
+
     def upkeep(self) -> None:
         """Bring the index up to date with the store. It needs no model."""
         self._with_index(lambda: None)
@@ -73,6 +79,12 @@ class Services:
         cosines = self._with_index(lambda: self._index.nearest("claims", vector, count))
         pairs = sorted(self._store.memories.by_claim(cosines), key=lambda pair: cosines[pair[0]])
         return {memory: cosines[claim] for claim, memory in pairs}
+
+    def similar_messages(self, query: str, count: int) -> dict[str, float]:
+        """The cosine of each of the nearest sampled messages, by key."""
+        vector = self.encoder().embed([query])[0]
+        cosines = self._with_index(lambda: self._index.nearest("passages", vector, count))
+        return {message: cosines[passage] for passage, message in self._store.passages.messages(cosines).items()}
 
     def explain(self, text: str, before: str) -> dict[str, Any]:
         extractor = self._learner.extractor
@@ -108,6 +120,7 @@ class Services:
             self._index.reset()
         with self._store.db.writing():
             self._store.claims.start_over()
+            self._store.passages.start_over()
             self._store.db.set_meta("model", self._model)
 
     def _with_index(self, use: Callable[[], T]) -> T:
@@ -128,9 +141,9 @@ class Services:
         if self._index.is_whole() and state == store.db.meta("indexed"):
             return
 
-        def vectors(keys: list[str]) -> dict[str, Any]:
-            claims = store.claims.embedded(keys)
-            return dict(zip((claim.key for claim in claims), matrix(claim.vector for claim in claims), strict=True))
+        def claim_vectors(keys: list[str]) -> dict[str, Any]:
+            return unpacked({claim.key: claim.vector for claim in store.claims.embedded(keys)})
 
-        self._index.update("claims", store.claims.shown(SHOWN), vectors)
+        self._index.update("claims", store.claims.shown(SHOWN), claim_vectors)
+        self._index.update("passages", store.passages.ids(), lambda ids: unpacked(store.passages.vectors(ids)))
         store.db.set_meta("indexed", state)

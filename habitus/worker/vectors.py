@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,3 +18,7 @@ def matrix(vectors: Iterable[bytes | None]) -> NDArray[np.float32]:
     if not rows:
         return np.zeros((0, 0), np.float32)
     return np.frombuffer(b"".join(rows), "<f2").reshape(len(rows), -1).astype(np.float32)
+
+
+def unpacked(vectors: Mapping[str, bytes | None]) -> dict[str, NDArray[np.float32]]:
+    return dict(zip(vectors, matrix(vectors.values()), strict=True))

@@ -1,0 +1,119 @@
+"""Ranking past conversations by meaning, keywords, recency and project."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import defaultdict
+from datetime import datetime
+from typing import NamedTuple
+
+from habitus.core.facade import Habitus
+from habitus.errors import ModelUnavailableError
+from habitus.model import Event, Record
+from habitus.store.fulltext import keywords
+from habitus.store.journal import SPOKEN, Selection
+from habitus.text import fold, one_line
+
+_KEYWORDS, _RECENCY, _PROJECT = 0.3, 0.04, 0.06
+"""What each adds, at most, to a conversation's best cosine."""
+_HALF_LIFE_DAYS = 30
+_LEAST_COSINE = 0.25
+_POOL = 200
+_SAMPLING_SECONDS = 10
+_QUOTE_CHARS = 160
+
+Name = tuple[str, str]
+
+
+class Match(Record):
+    id: str
+    """The conversation's id in its own tool."""
+    tool: str
+    project: str | None
+    at: datetime
+    opening: str
+    score: float
+    why: tuple[str, ...]
+
+
+class Matches(NamedTuple):
+    matches: list[Match]
+    note: str | None
+
+
+def find_conversations(
+    habitus: Habitus,
+    query: str,
+    folder: str | os.PathLike[str],
+    *,
+    limit: int = 5,
+    only_here: bool = False,
+    by_meaning: bool = True,
+) -> Matches:
+    journal, here = habitus.store.journal, habitus.roots_of(habitus.project_of(folder))
+    newest = journal.newest()
+    if newest is None or not query.strip():
+        return Matches([], None)
+    scores: dict[Name, float] = defaultdict(float)
+    reasons: dict[Name, list[str]] = defaultdict(list)
+    near, note = _by_meaning(habitus, query) if by_meaning else ({}, None)
+    near = {name: found for name, found in near.items() if not only_here or found[1].project in here}
+    worded = _by_keywords(habitus, query, Selection(projects=here if only_here else None, roles=SPOKEN))
+    for name, (cosine, event) in near.items():
+        if cosine >= _LEAST_COSINE or name in worded:
+            scores[name] += cosine
+        if cosine >= _LEAST_COSINE:
+            reasons[name].append(f'close in meaning ({cosine:.2f}) to "{_quoted(event.text)}"')
+    for name, (weight, words) in worded.items():
+        scores[name] += _KEYWORDS * weight
+        reasons[name].append(f"has the words {', '.join(words)}" if words else "has words like yours")
+    matches = []
+    for name in sorted(scores, key=scores.__getitem__, reverse=True)[: limit * 6]:
+        for found in (c for c in journal.conversations(session=name[1]) if c[:2] == name):
+            days = (newest - found.last_at).days
+            score = scores[name] + _RECENCY * 0.5 ** (days / _HALF_LIFE_DAYS) + _PROJECT * (found.project in here)
+            why = [*reasons[name], *["in this project"] * (found.project in here), *["recent"] * (days < 7)]
+            facts = {"tool": found.tool, "project": found.project, "at": found.last_at, "why": tuple(why)}
+            matches.append(
+                Match.model_validate(
+                    facts | {"id": name[1], "opening": _quoted(found.opening), "score": round(score, 3)}
+                )
+            )
+    return Matches(sorted(matches, key=lambda match: (-match.score, match.id))[:limit], note)
+
+
+def _by_meaning(habitus: Habitus, query: str) -> tuple[dict[Name, tuple[float, Event]], str | None]:
+    try:
+        habitus.worker.call("load")
+        deadline = time.monotonic() + _SAMPLING_SECONDS
+        while (behind := habitus.worker.call("sample")) and time.monotonic() < deadline:
+            continue
+        cosines: dict[str, float] = habitus.worker.call("similar_messages", query=query[:1000], count=_POOL)
+    except ModelUnavailableError as error:
+        return {}, f"{error} These are keyword matches only."
+    best: dict[Name, tuple[float, Event]] = {}
+    for key in sorted(cosines, key=cosines.__getitem__):
+        if event := habitus.store.journal.get(key):
+            best[event.tool, event.session] = cosines[key], event
+    note = f"{behind} older conversations were searched by keywords only; each search, and the daemon, indexes more."
+    return best, note if behind else None
+
+
+def _by_keywords(habitus: Habitus, query: str, selection: Selection) -> dict[Name, tuple[float, list[str]]]:
+    """A weight up to 1, from its best message's rank and from how many of the words the conversation has."""
+    wanted = keywords(query)
+    ranks: dict[Name, int] = {}
+    texts: dict[Name, str] = defaultdict(str)
+    for event in habitus.store.journal.search(query, selection, _POOL):
+        ranks.setdefault((event.tool, event.session), len(ranks))
+        texts[event.tool, event.session] += fold(event.text)
+    had = {name: [word for word in wanted if word in text] for name, text in texts.items()}
+    return {
+        name: ((len(had[name]) + 1) / (len(wanted) + 1) * 5 / (5 + rank), had[name]) for name, rank in ranks.items()
+    }
+
+
+def _quoted(text: str) -> str:
+    line = one_line(text[: _QUOTE_CHARS * 2])
+    return line if len(line) <= _QUOTE_CHARS else line[:_QUOTE_CHARS] + "…"
