@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any
 
 FOLDER, MARKDOWN, TWIN = ".habitus", "HANDOFF.md", "handoff.json"
-HOOK_CHARS = 9_500
-"""All that a start hook may say: Claude Code and Codex cut its text at about 10,000 characters."""
 _LARGEST = 20 << 20
 
 

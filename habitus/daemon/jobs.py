@@ -16,6 +16,7 @@ from habitus.core.reports import Report
 from habitus.core.retention import drop_old_events
 from habitus.daemon.agenda import Agenda
 from habitus.daemon.devices import SOON_SECONDS, DeviceSync
+from habitus.daemon.handoffs import Lookout
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
 from habitus.files import private_folder
@@ -23,7 +24,7 @@ from habitus.store.backups import back_up_if_due
 
 log = logging.getLogger(__name__)
 
-_SPOOL = "<spool>"
+_HOOKS = "<hooks>"
 _HOUR = 3600
 _LONGEST_BACKOFF = _HOUR
 
@@ -38,8 +39,10 @@ class Jobs:
         self._failures = 0
         self._retry_at = 0.0
         self._devices = DeviceSync(habitus)
+        self._lookout = Lookout(habitus)
         self.by_name: dict[str, Callable[[], None]] = {
             "scan": self.scan,
+            "handoffs": self._lookout.write,
             "devices": self._devices.sync,
             "learn": self.learn,
             "publish": self.publish,
@@ -72,6 +75,8 @@ class Jobs:
     def notice_changes(self) -> None:
         """Other processes write to the store too."""
         self.habitus.worker.reap()
+        if self._lookout.has_work():
+            self._agenda.ask("handoffs")
         if self._devices.is_behind():
             self._agenda.ask("devices", after=SOON_SECONDS)
         if time.monotonic() >= self._retry_at and self.habitus.syncing.has_work():
@@ -126,6 +131,7 @@ class Jobs:
         return db.changes("memories"), db.value("SELECT count(*) FROM projects")
 
     def _after_reading(self, report: Report) -> None:
+        self._lookout.note(report.conversations)
         for tool, tally in report.tools.items():
             if tally.typed:
                 log.info("%s: %d new typed message(s)", tool, tally.typed)
@@ -135,7 +141,8 @@ class Jobs:
     def _watch(self) -> None:
         habitus, places = self.habitus, self.habitus.places()
         roots = {source.name: roots_of(source, habitus, places) for source in enabled_sources(habitus)}
-        if self._watcher.watch(roots | {_SPOOL: [private_folder(habitus.paths.spool)]}):
+        drops = [private_folder(folder) for folder in (habitus.paths.spool, self._lookout.requests)]
+        if self._watcher.watch(roots | {_HOOKS: drops}):
             # What was written while the watches were being set up sends no event.
             self._agenda.ask("scan", after=0.5)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from habitus.model import Record
 
@@ -74,7 +74,7 @@ class Snapshot(Record):
 
     branch: str | None = None
     commit: str | None = None
-    files: dict[str, str] = {}
+    files: dict[str, str] = Field(default_factory=dict)
 
 
 class Contract(Record):
@@ -99,7 +99,7 @@ class Contract(Record):
     red_flags: tuple[Item, ...]
     next_step: str
     do_not_redo: tuple[Item, ...]
-    evidence: dict[str, int] = {}
+    evidence: dict[str, int] = Field(default_factory=dict)
     unknown: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     continues: Origin | None = None

@@ -19,7 +19,14 @@ _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.){1,2000}+")')
 _EDGE_BYTES = 32 << 10
 
 
-def catch_up(context: Context, project: str, *, tool: str | None = None, session: str | None = None) -> None:
+def catch_up(
+    context: Context,
+    project: str,
+    *,
+    tool: str | None = None,
+    session: str | None = None,
+    transcript: Path | None = None,
+) -> None:
     """Read the project's latest conversation, or the one whose id starts with `session`, to its last line."""
     if context.paths.paused.exists():
         return
@@ -27,9 +34,11 @@ def catch_up(context: Context, project: str, *, tool: str | None = None, session
     intake.read_spool()
     sources = enabled_sources(context)
     logs = intake.changed_logs([source for source in sources if source.name == tool] or sources)
-    if session and (named := [log for log in logs if session in str(log.path)]):
+    if session and (named := [log for log in logs if session in str(log.path) or log.path == transcript]):
         for log in named:
             intake.read(log)
+        return
+    if transcript and any(context.store.logs.stamp(source.name, transcript) for source in sources):
         return
     root_of, horizon = cache(project_root), 0.0
     for log in reversed(logs):

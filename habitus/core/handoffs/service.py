@@ -56,6 +56,15 @@ class Reading(NamedTuple):
     """A sentence for each file there that we did not write."""
     moved_on: list[str]
 
+    @property
+    def problems(self) -> list[str]:
+        missing = [] if self.contract else ["habitus has written no handoff for this workspace."]
+        return [*missing, *self.foreign, *self.moved_on]
+
+    def validity(self) -> dict[str, Any]:
+        ours = self.contract is not None and not self.foreign
+        return {"valid": not self.problems, "ours": ours, "moved_on": self.moved_on, "problems": self.problems}
+
 
 class Handoffs:
     def __init__(self, context: Context) -> None:
@@ -188,7 +197,7 @@ class Handoffs:
                 self._shelf.place(contract, Path(root), announce=not held or held.at < contract.at)
 
     def restore(self, exported: dict[str, Any]) -> None:
-        """Take in an item of `exported`. It goes to the store alone, since a file vouches for nothing."""
+        """Take in an item of `exported`. No workspace is written to."""
         contract = _parsed(json.dumps(exported.get("contract")))
         project, workspace = str(exported.get("project")), str(exported.get("workspace"))
         with locked(self._context.paths, "handoff"):
@@ -211,7 +220,7 @@ class Handoffs:
         )
 
     def _write(self, conversation: Conversation, contract: Contract, workspace: Path | None) -> Written:
-        workspace = workspace or workspace_for(self._context, conversation, contract)
+        workspace = workspace_root(workspace) if workspace else workspace_for(self._context, conversation, contract)
         contract = contract.model_copy(update={"workspace": snapshot(workspace, contract.edited)})
         self._shelf.keep(contract, conversation.project or str(workspace), str(workspace))
         return Written(contract, workspace, self._shelf.place(contract, workspace, announce=True))

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
 import typer
 
@@ -33,6 +34,9 @@ COMMANDS: dict[str, dict[str, str]] = {
         "show": "memories:show",
         "search": "memories:search",
         "journal": "journal:journal",
+    },
+    "Carry on": {
+        "handoff": "handoff:handoff",
     },
     "Correct": {
         "remember": "verdicts:remember",
@@ -66,6 +70,8 @@ COMMANDS: dict[str, dict[str, str]] = {
 }
 """By help panel, each command's `module:name`: a function, or a Typer with commands of its own."""
 
+_HELP = ["-h", "--help"]
+
 
 def _show_version(wanted: bool) -> None:
     if wanted:
@@ -86,7 +92,7 @@ def _main(
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+    app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": _HELP})
     app.callback(invoke_without_command=True, epilog=epilog(OVERALL))(_main)
     known = any(only in commands for commands in COMMANDS.values())
     for panel, commands in COMMANDS.items():
@@ -100,6 +106,15 @@ def build_app(only: str | None = None) -> typer.Typer:
                 else:
                     app.command(name, rich_help_panel=panel, epilog=examples)(command)
     return app
+
+
+def _hide_flag_types(command: Any) -> None:
+    """Typer's help writes `<bool>` beside a flag, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command, help_option_names=_HELP)):
+        if getattr(parameter, "is_bool_flag", False):
+            parameter.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _hide_flag_types(inner)
 
 
 def _arguments() -> list[str]:
@@ -119,7 +134,9 @@ def run() -> None:
     try:
         try:
             sys.argv[1:] = _arguments()
-            build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="habitus")
+            command = typer.main.get_command(build_app(sys.argv[1] if len(sys.argv) > 1 else None))
+            _hide_flag_types(command)
+            command(prog_name="habitus")
         finally:
             if sys.stdout:
                 sys.stdout.flush()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,8 +30,17 @@ def pause() -> None:
         say("Paused. `habitus resume` ends the pause." if privacy.pause(habitus) else "It is paused already.")
 
 
-def resume() -> None:
-    """End a pause."""
+def resume(
+    tool: Annotated[str | None, typer.Option("--in", metavar="TOOL", help="Open this tool on the handoff.")] = None,
+    project: Annotated[Path | None, typer.Option(metavar="DIR", help="With --in: the project to hand off.")] = None,
+) -> None:
+    """End a pause. With --in, open another tool on the latest conversation's handoff instead."""
+    if tool is not None:
+        from habitus.ui.cli.handoff import resume_in
+
+        resume_in(tool, project)
+    if project:
+        raise HabitusError("--project goes with --in. Name the tool to open, as in `habitus resume --in codex`.")
     with Habitus() as habitus:
         say("Resumed." if privacy.resume(habitus) else "It was not paused.")
 

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-PATIENCE_SECONDS = 5
+PATIENCE_SECONDS = 8
 
 if __name__ == "__main__":
     try:

@@ -9,19 +9,19 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from habitus.files import write_atomic
+from habitus.handoff_files import HandoffFiles
 from habitus.projects import matches_any, project_root
 from habitus.ui.hook.call import Call, hook_settings
 
 
-def request_handoff(call: Call) -> None:
-    if _may_record(call):
-        request = {"tool": call.tool, "session": call.session, "cwd": call.cwd, "transcript": call.transcript}
-        _drop(call.paths.handoffs / "requests", ".json", request)
+def request_handoff(call: Call) -> Path | None:
+    request = {"tool": call.tool, "session": call.session, "cwd": call.cwd, "transcript": call.transcript}
+    return _drop(HandoffFiles(call.paths.handoffs).requests, ".json", request) if may_record(call) else None
 
 
 def spool_prompt(call: Call) -> None:
     """For a tool whose own history cannot be read."""
-    if not (call.prompt and _may_record(call)):
+    if not (call.prompt and may_record(call)):
         return
     from datetime import UTC, datetime
 
@@ -38,7 +38,7 @@ def spool_prompt(call: Call) -> None:
     _drop(call.paths.spool, ".jsonl", message)
 
 
-def _may_record(call: Call) -> bool:
+def may_record(call: Call) -> bool:
     """Raises if the exclusions cannot be read, so that nothing is recorded against them."""
     settings = hook_settings(call.paths)
     if call.paths.paused.exists() or call.tool in settings["exclude_tools"]:
@@ -47,5 +47,7 @@ def _may_record(call: Call) -> bool:
     return not any(matches_any(folder, settings["exclude_folders"]) for folder in folders)
 
 
-def _drop(folder: Path, suffix: str, content: Mapping[str, object]) -> None:
-    write_atomic(folder / f"{time.time_ns()}-{os.getpid()}{suffix}", json.dumps(content) + "\n")
+def _drop(folder: Path, suffix: str, content: Mapping[str, object]) -> Path:
+    path = folder / f"{time.time_ns()}-{os.getpid()}{suffix}"
+    write_atomic(path, json.dumps(content) + "\n")
+    return path

@@ -9,7 +9,7 @@ from typing import Any
 
 from habitus.files import private_folder
 from habitus.paths import Paths
-from habitus.ui.hook import drops, sessions, start
+from habitus.ui.hook import drops, handoff, sessions, start
 from habitus.ui.hook.call import Call
 from habitus.ui.hook.replies import reply
 
@@ -31,7 +31,7 @@ def _serve(call: Call) -> dict[str, Any]:
         (private_folder(call.paths.hook_runs) / call.tool).touch(0o600)
     if call.event == "compact":
         sessions.note_compaction(call)
-        drops.request_handoff(call)
+        handoff.ask(call)
     elif call.event == "prompt" and call.tool in CAPTURES_PROMPTS:
         drops.spool_prompt(call)
     elif call.event in ("start", "prompt") and (starting := sessions.as_start(call)):

@@ -8,27 +8,38 @@ from contextlib import suppress
 
 from habitus.files import write_atomic
 from habitus.projects import project_root
+from habitus.text import PACK_CLOSE
 from habitus.ui.hook.call import Call, hook_settings
+from habitus.ui.hook.handoff import handoff
 from habitus.ui.hook.replies import SHOWS_A_LINE
 
+HOOK_CHARS = 9_500
+"""Claude Code and Codex cut a hook's text at about 10,000."""
 
-def pack(call: Call) -> str:
+
+def pack(call: Call, room: int) -> str:
     """What the tool's rule file lacks in this project."""
     for root in (project_root(call.cwd) if call.cwd else None, None):
         with suppress(FileNotFoundError):
-            return call.paths.hook_pack(call.tool, root).read_text(encoding="utf-8")
+            text = call.paths.hook_pack(call.tool, root).read_text(encoding="utf-8")
+            return text if len(text) <= room else _shortened(text, room)
     return ""
 
 
-PARTS: list[Callable[[Call], str]] = [pack]
-"""Each is called only when its text will reach the model. Together they must stay under 10,000 characters."""
+def _shortened(text: str, room: int) -> str:
+    kept = text[: max(room - len(PACK_CLOSE) - 2, 0)].rpartition("\n")[0]
+    return f"{kept}\n{PACK_CLOSE}\n" if kept else ""
+
+
+PARTS: list[Callable[[Call, int], str]] = [handoff, pack]
+"""Each is called only when its text will reach the model, with the characters that those before it have left."""
 
 
 def context(call: Call) -> str:
-    texts = []
+    texts: list[str] = []
     for part in PARTS:
         with suppress(Exception):
-            texts.append(part(call))
+            texts.insert(0, part(call, HOOK_CHARS - sum(len(text.encode()) for text in texts)))
     return "\n".join(filter(None, texts))
 
 

@@ -1,0 +1,56 @@
+"""Opening a new conversation in a tool, with a first prompt."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from habitus.errors import HabitusError
+from habitus.targets.registry import target_named
+
+_PROGRAMS: dict[str, tuple[str, ...]] = {
+    "claude-code": ("claude",),
+    "codex": ("codex",),
+    "gemini": ("gemini", "--prompt-interactive"),
+    "qwen": ("qwen", "--prompt-interactive"),
+    "opencode": ("opencode", "--prompt"),
+    "copilot-cli": ("copilot", "--interactive"),
+    "cursor": ("cursor-agent",),
+}
+"""The prompt follows as one argument."""
+_CMD_SPECIALS = str.maketrans(dict.fromkeys('\r\n"%^&|<>!', " "))
+
+
+class CannotLaunchError(HabitusError):
+    """The person must open the tool and give it the prompt themselves."""
+
+
+def launch_command(tool: str, prompt: str) -> list[str]:
+    target = target_named(tool)
+    if tool not in _PROGRAMS:
+        raise CannotLaunchError(f"{target.title} cannot be started with a first prompt. Open it and paste the prompt.")
+    name, *options = _PROGRAMS[tool]
+    # Windows would look in the current folder first, where a repository can put a program of that name.
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    program = next(filter(None, (shutil.which(os.path.join(folder, name)) for folder in folders)), None)
+    if program is None:
+        raise CannotLaunchError(f"`{name}` is not on PATH. Install it, or open {target.title} and paste the prompt.")
+    if program.lower().endswith((".cmd", ".bat")):
+        # Windows runs these through cmd.exe, whatever we ask.
+        prompt = prompt.translate(_CMD_SPECIALS)
+    # A leading space keeps the prompt from being read as an option or as one of the tool's commands.
+    return [program, *options, " " * prompt.startswith(("-", "/", "!")) + prompt.replace("\0", "")]
+
+
+def launch(command: list[str], folder: Path) -> NoReturn:
+    """Hand the terminal to the tool. Its exit status becomes ours."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if sys.platform == "win32":
+        sys.exit(subprocess.run(command, cwd=folder, check=False).returncode)
+    os.chdir(folder)
+    os.execve(command[0], command, os.environ | {"PWD": str(folder)})
