@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
-from habitus.clock import now
 from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state
 from habitus.core.intake import enabled_sources, roots_of
@@ -26,8 +25,9 @@ from habitus.ui.cli.profile import show_profile
 from habitus.ui.cli.progress import progress_bar, summarise
 from habitus.ui.cli.review import open_review
 
-READING_SECONDS, LEARNING_SECONDS = 8, 20
+FIRST_LOOK_SECONDS = 30
 """How long a person at a terminal waits for a first profile. The older history follows afterwards."""
+ROUND_MESSAGES = 80
 
 
 def init(yes: YesFlag = False) -> None:
@@ -52,14 +52,16 @@ class _FirstRun:
         if self._asks and not self._agrees("Read them?"):
             say("Nothing was read. `habitus demo` shows what habitus does, on an invented history.")
             return
-        finished = self._read(hurry=self._asks)
+        finished = not self._asks or self._read_newest()
+        if not self._asks:
+            summarise(self._read_all())
         _step("Your profile" if finished else "Your profile so far, from your newest messages")
         show_profile(self._habitus.memories())
         self._offer_review()
         self._offer_connections()
         if not (self._offer_service() or finished):
             _step("Reading the older history")
-            self._read(hurry=False)
+            summarise(self._read_all())
         elif not finished:
             say("It reads the older history in the background.")
         _step("From here")
@@ -94,22 +96,33 @@ class _FirstRun:
             " A tool that you connect gets a short pack of your memories, and sends that to its own model.\n"
         )
 
-    def _read(self, *, hurry: bool) -> bool:
-        """False if some of the history is left."""
-        syncing, started, report, finished = self._habitus.syncing, now(), Report(), True
+    def _read_all(self) -> Report:
         with progress_bar() as bar:
-            try:
-                progress = _patient(bar, READING_SECONDS) if hurry else bar
-                report = syncing.read(progress, here=self._here, newest_first=True, warm=True)
-            except _LongEnoughError:
-                finished = False
-            try:
-                syncing.finish(report, started, _patient(bar, LEARNING_SECONDS) if hurry else bar)
-            except _LongEnoughError:
-                report.notes += self._habitus.publish()
-                finished = False
-        summarise(report if finished else Report(notes=report.notes, failure=report.failure))
-        return finished
+            return self._habitus.syncing.sync(bar, here=self._here, newest_first=True)
+
+    def _read_newest(self) -> bool:
+        """Read and learn in turns, so that the time goes to the newest messages. False if some are left."""
+        syncing, backlog, started = self._habitus.syncing, self._habitus.store.backlog, time.monotonic()
+
+        def is_late() -> bool:
+            return time.monotonic() - started > FIRST_LOOK_SECONDS
+
+        with progress_bar() as bar:
+            while True:
+                with suppress(_EnoughError):
+                    enough = _until(lambda: len(backlog) >= ROUND_MESSAGES or is_late())
+                    syncing.read(enough, here=self._here, newest_first=True, warm=True)
+                    if len(backlog) < ROUND_MESSAGES:
+                        break
+                bar("learning", int(time.monotonic() - started), FIRST_LOOK_SECONDS)
+                with suppress(_EnoughError):
+                    syncing.learn(_until(is_late))
+                if is_late():
+                    return False
+        report = self._read_all()
+        # Its tallies would count only the last turn.
+        summarise(Report(notes=report.notes, failure=report.failure))
+        return True
 
     def _offer_review(self) -> None:
         if not (waiting := self._habitus.store.memories.counts().get("candidate", 0)):
@@ -134,9 +147,12 @@ class _FirstRun:
                     say(f"{state.title} is connected already.")
                     continue
                 if not (self._asks or self._yes):
-                    say(f"{state.title} was not connected. Run `habitus connect {tool}`, or `habitus init --yes`.")
+                    _paragraph(
+                        f"{state.title} was not connected. Run `habitus connect {tool}`, or `habitus init --yes`."
+                    )
                     continue
                 plan = connections.plan_connect(tool, memories)
+                say("")
                 for note in plan.notes:
                     _paragraph(note)
                 if self._agrees(f"Connect {plan.title}?", details=plan.diff):
@@ -153,14 +169,15 @@ class _FirstRun:
 
         _step("Keep it fresh")
         control = Control(self._habitus.paths)
+        say("A login service can learn from new conversations as you work.")
         try:
             if control.installed():
-                say("The login service is installed already.")
-            elif self._agrees("Install the login service, which learns from new conversations as you work?"):
+                say("It is installed already.")
+            elif self._agrees("Install it?"):
                 service = control.install()
-                say(f"Installed the {service.title} {_short(service.file)}, and started the daemon.")
+                _paragraph(f"Installed the {service.title} {_short(service.file)}, and started the daemon.")
             else:
-                say("No service was installed. Run `habitus sync` now and then, or `habitus daemon install`.")
+                _paragraph("No service was installed. Run `habitus sync` now and then, or `habitus daemon install`.")
         except HabitusError as error:
             self._problems.append(str(error))
         return daemon_state(self._habitus.paths).running
@@ -176,17 +193,14 @@ class _FirstRun:
         return self._yes
 
 
-class _LongEnoughError(Exception):
+class _EnoughError(Exception):
     """Reading and learning can stop at any report of progress, and go on later."""
 
 
-def _patient(progress: Progress, seconds: float) -> Progress:
-    deadline = time.monotonic() + seconds
-
-    def report(stage: Literal["reading", "learning"], done: int, total: int) -> None:
-        progress(stage, done, total)
-        if 0 < done < total and time.monotonic() > deadline:
-            raise _LongEnoughError
+def _until(is_enough: Callable[[], bool]) -> Progress:
+    def report(stage: str, done: int, total: int) -> None:
+        if (stage == "reading" or done) and is_enough():
+            raise _EnoughError
 
     return report
 

@@ -23,8 +23,13 @@ ProjectOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Leave o
 
 def list_(
     everything: AllFlag = False,
-    status: Annotated[Status | None, typer.Option(help="Only those with this status.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Only this kind.")] = None,
+    status: Annotated[
+        Status | None,
+        typer.Option("--status", metavar="STATUS", help="Only active, candidate, superseded or rejected ones."),
+    ] = None,
+    kind: Annotated[
+        Kind | None, typer.Option("--kind", metavar="KIND", help="Only identity, preference or decision.")
+    ] = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,
 ) -> None:

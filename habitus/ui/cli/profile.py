@@ -18,7 +18,7 @@ _MOST_EACH = 5
 
 def show_profile(memories: Sequence[Memory]) -> None:
     if not memories:
-        say('Nothing is certain yet. Say things like "always use pnpm" to any tool, or run `habitus remember TEXT`.')
+        say('Nothing is certain yet. Tell any tool something like "always use pnpm",\nor run `habitus remember TEXT`.')
         return
     table = Table.grid(padding=(0, 1))
     table.add_column(style="bold", no_wrap=True)

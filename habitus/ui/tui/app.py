@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from asyncio import Future
-from collections.abc import Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -15,6 +16,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
+from textual.worker import Worker
 
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
@@ -47,7 +49,8 @@ class ReviewApp(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False)]
 
     def __init__(self, habitus: Habitus, folder: Path, greeting: str = "") -> None:
-        super().__init__()
+        # Otherwise Textual turns the terminal's own colours into black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.habitus, self.folder, self.desk = habitus, folder, Desk(habitus)
         self.status = line(greeting, MUTED)
         self._memories_seen, self._events_seen, self.counts = self._take_pulse()
@@ -76,9 +79,12 @@ class ReviewApp(App[None]):
             with suppress(OSError):
                 write_atomic(self._theme_file, self.theme)
 
+    def start(self, job: Callable[[], Coroutine[None, None, None]]) -> Worker[None]:
+        return self.run_worker(job)
+
     def apply(self, change: Change) -> Future[Change]:
         made = self.desk.apply(change)
-        self.run_worker(partial(self._report, made, undone=False))
+        self.start(partial(self._report, made, undone=False))
         return made
 
     def tell(self, message: Content) -> None:
@@ -97,7 +103,7 @@ class ReviewApp(App[None]):
         yield SystemCommand("Choose a theme", "From all that are installed", self.action_change_theme)
 
     def action_undo(self) -> None:
-        self.run_worker(partial(self._report, self.desk.undo(), undone=True))
+        self.start(partial(self._report, self.desk.undo(), undone=True))
 
     async def action_go(self, tab: str) -> None:
         await self.switch_mode(tab)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Static
@@ -19,6 +19,17 @@ from habitus.ui.tui.view import Loader, View, key
 T = TypeVar("T")
 
 SEARCH = key("slash", "search", "search", "Search as you type", label="/")
+
+
+class Search(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "done", key_display="enter"),
+        Binding("escape", "leave", "clear"),
+    ]
+
+    def action_leave(self) -> None:
+        self.clear()
+        self.post_message(self.Submitted(self, ""))
 
 
 class Browser(View[Sequence[T]]):
@@ -45,7 +56,7 @@ class Browser(View[Sequence[T]]):
         """What is being searched for."""
         self.wanted: str | None = None
         """The row that the cursor goes to at the next load."""
-        self._search = Input(placeholder=self.SEARCH_HINT, compact=True, id="search")
+        self._search = Search(placeholder=self.SEARCH_HINT, compact=True, id="search")
         self._detail, self._advice = Static(), Static(id="advice")
         self._pane = VerticalScroll(self._detail, id="detail", can_focus=False)
         self._pane.border_title = self.DETAIL_TITLE
@@ -124,20 +135,19 @@ class Browser(View[Sequence[T]]):
     def restart(self) -> None:
         """Load a different list, with the cursor on its first row."""
         self._from_top = True
-        self.loader.request()
+        self.loader.discard()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not (self._search.has_focus and action in ("jump", "open"))
+        return not (self._search.has_focus and action in ("jump", "open", "search", "clear"))
 
     def action_search(self) -> None:
         self.set_focus(self._search)
 
     def action_clear(self) -> None:
-        if self.rows.marks and not self._search.has_focus:
+        if self.rows.marks:
             self.rows.switch_marks(self.rows.chosen)
         else:
-            self._search.value = ""
-            self.set_focus(self.rows)
+            self._search.clear()
 
     def action_move(self, step: int) -> None:
         self.rows.move_to(self.rows.cursor + step)

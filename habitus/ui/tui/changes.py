@@ -25,7 +25,7 @@ class Change(NamedTuple):
 
 
 def accept(memories: Sequence[Memory], done: str = "Accepted") -> Change:
-    return _ruling(done, memories, lambda review: [review.accept(memory.id) for memory in memories])
+    return _ruling(done, memories, lambda review: [review.accept(*_ids(memories))])
 
 
 def reject(memories: Sequence[Memory]) -> Change:
@@ -56,7 +56,8 @@ def switch_scope(memories: Sequence[Memory]) -> Change:
     candidates = [memory for memory in memories if memory.status == "candidate"]
 
     def rule(review: Review) -> list[Verdict]:
-        return [review.set_scope(scope, *_ids(memories)), *(review.accept(memory.id) for memory in candidates)]
+        moved = review.set_scope(scope, *_ids(memories))
+        return [moved, review.accept(*_ids(candidates))] if candidates else [moved]
 
     where = "every project" if scope == "user" else "one project only"
     return _ruling(f"{'Accepted' if candidates else 'Now'} for {where}", memories, rule)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PureWindowsPath
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from habitus.model import Event, Memory, Role
 from habitus.store.store import Store
-from habitus.text import one_line, visible
+from habitus.text import CJK, one_line, visible
 from habitus.ui.cli.output import counted, place_of
 
 MUTED = "dim"
@@ -20,6 +22,7 @@ GOOD, WARNING = "$text-success", "$text-warning"
 KINDS = {"identity": "$text-secondary", "preference": "$text-primary", "decision": "$text-success"}
 GAP = Content("")
 
+_WORD = re.compile(f"(?:[{CJK}][，。！？；：、）”]*|[^ {CJK}]+) *| +")
 _SPEAKER_CELLS = 5
 _WIDE_ROW = 80
 
@@ -52,8 +55,24 @@ def columns(width: int, main: Content, *others: tuple[Content, int]) -> Content:
     return Content(" ").join([cell(main, room), *(cell(text, cells) for text, cells in others)])
 
 
+def wrapped(text: Content, width: int) -> list[Content]:
+    """Textual breaks only at spaces, which leaves Chinese ragged."""
+    lines = []
+    for paragraph in text.split(allow_blank=True):
+        breaks, used = [], 0
+        for word in _WORD.finditer(paragraph.plain):
+            if used and used + cell_len(word[0].rstrip()) > width:
+                breaks.append(word.start())
+                used = 0
+            used += cell_len(word[0])
+        for part in paragraph.divide(breaks):
+            part = part.rstrip()
+            lines += [part] if part.cell_length <= width else part.wrap(width)
+    return lines
+
+
 def hanging(label: Content, cells: int, body: Content, width: int) -> Content:
-    lines = body.wrap(max(width - cells, 10))
+    lines = wrapped(body, max(width - cells, 10))
     return stack((Content(" " * cells) if number else cell(label, cells)) + text for number, text in enumerate(lines))
 
 
@@ -129,11 +148,13 @@ def marked(before: str, quote: str, after: str) -> Content:
     return Content.assemble(one_line(f"{before}|")[:-1], line(quote, QUOTE), one_line(f"|{after}")[1:])
 
 
-def exchange(store: Store, message: Event, start: int, end: int, width: int, lines: int) -> list[Content]:
-    """`message[start:end]` marked, with about `lines` lines of each thing that was said around it."""
+def exchange(store: Store, message: Event, start: int, end: int, width: int, height: int) -> list[Content]:
+    """`message[start:end]` marked, with as much of what was said around it as about `height` lines hold."""
     text = message.text
     other: Role = "assistant" if message.role == "human" else "human"
-    chars = max(width - _SPEAKER_CELLS, 20) * lines * 4 // 5
+    cells = max(width - _SPEAKER_CELLS, 20)
+    sides = 2 + (start > 0) + (end < len(text))
+    chars = max(((height - 3) * cells - (end - start)) // sides, cells * 4 // 5)
     said = marked(end_of(text[:start], chars), text[start:end], start_of(text[end:], chars))
     before, after = store.journal.before(message, other), store.journal.after(message, other)
     return [

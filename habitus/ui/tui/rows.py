@@ -15,7 +15,7 @@ from textual.visual import Visual
 
 T = TypeVar("T")
 
-_GUTTER = 2
+_GUTTER = 3
 
 
 class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
@@ -86,8 +86,10 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         item, under_cursor = self.items[place], place == self.cursor
         key = (place, width, under_cursor, marked := self._identify(item) in self.marks)
         if key not in self._strips:
-            gutter = Content.assemble(("▌" if under_cursor else " ", "$primary"), ("✓" if marked else " ", "$accent"))
+            gutter = Content.assemble(("▌" if under_cursor else " ", "$primary"), ("✓ " if marked else "  ", "$accent"))
             row = (gutter + self._draw(item, width - _GUTTER - 1)).truncate(width, pad=True)
+            if under_cursor and self.app.no_color:
+                row = row.stylize("reverse not dim", 1)
             style = self.get_visual_style("rows--cursor") if under_cursor else self.visual_style
             self._strips[key] = Visual.to_strips(self, row, width, 1, style, pad=True)[0]
         return self._strips[key]

@@ -46,7 +46,7 @@ class Loader(Generic[T]):
         self._wanted = True
         if not self._running:
             self._running = True
-            self._app.run_worker(self._run)
+            self._app.start(self._run)
 
     def discard(self) -> None:
         """What is being fetched now is not shown, but fetched again."""

@@ -109,4 +109,5 @@ class Conflicts(Browser[Suggestion]):
 
 def _side(name: str, memory: Memory, width: int) -> list[Content]:
     title = content.dotted(line(name, HEADING), "not accepted yet" if memory.status == "candidate" else None)
-    return content.stack([title, *content.summary(memory), *content.quotes(memory, width, _MOST_QUOTES)]).wrap(width)
+    parts = [title, *content.summary(memory), *content.quotes(memory, width, _MOST_QUOTES)]
+    return content.wrapped(content.stack(parts), width)

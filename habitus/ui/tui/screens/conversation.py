@@ -17,7 +17,7 @@ from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.content import GOOD, MUTED, cell, line
 from habitus.ui.tui.view import key
 
-_BREAK = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？])|\n")
+_BREAK = re.compile(r"(?<=[.!?…])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
 
 
 class Sentence(NamedTuple):
@@ -82,7 +82,7 @@ class Conversation(Browser[Sentence]):
     def describe(self, item: Sentence, width: int, height: int) -> list[Content]:
         if item.message.role != "human":
             return [content.speech(item.message.role, content.block(item.text), width)]
-        return content.exchange(self.habitus.store, item.message, item.start, item.end, width, max(height // 5, 1))
+        return content.exchange(self.habitus.store, item.message, item.start, item.end, width, height)
 
     def when_empty(self) -> Content:
         return content.advice("Nothing was said in this conversation.", "Press [b]esc[/b] to go back.")

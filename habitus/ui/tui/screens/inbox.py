@@ -14,6 +14,7 @@ from habitus.ui.tui.memory_list import MemoryList
 from habitus.ui.tui.view import key
 
 _MOST_EXCHANGES = 3
+_MOST_LINES = 20
 _ORIGINS = {"proposed": "Proposed by the model of {}.", "rule_file": "A line of a rule file of {}."}
 
 
@@ -44,10 +45,12 @@ class Inbox(MemoryList):
     def describe(self, item: Listed, width: int, height: int) -> list[Content]:
         store, memory = self.habitus.store, item.memory
         parts = [*content.summary(memory), *content.relations(store, memory, width)]
-        for said in store.statements.of_memory(memory.id)[::-1][:_MOST_EXCHANGES]:
+        sayings = store.statements.of_memory(memory.id)[::-1][:_MOST_EXCHANGES]
+        room = (height - len(content.stack(parts).wrap(width))) // max(len(sayings), 1) - 1
+        for said in sayings:
             parts.append(GAP)
             if message := store.journal.get(said.message):
-                parts += content.exchange(store, message, said.start, said.end, width, max(height // 7, 1))
+                parts += content.exchange(store, message, said.start, said.end, width, min(room, _MOST_LINES))
             elif said.origin in _ORIGINS:
                 parts.append(content.dotted(_ORIGINS[said.origin].format(said.tool), content.day(said.at)))
             else:

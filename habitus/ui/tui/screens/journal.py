@@ -12,6 +12,7 @@ from textual.content import Content
 from habitus.model import Event
 from habitus.store.journal import SPOKEN, Selection
 from habitus.store.journal import Conversation as Listing
+from habitus.text import fold
 from habitus.ui.tui import content
 from habitus.ui.tui.browser import SEARCH, Browser
 from habitus.ui.tui.content import MUTED, line
@@ -20,6 +21,8 @@ from habitus.ui.tui.view import key
 
 _PAGE = 200
 _LEAD_CHARS = 20
+_FOLDED_CHARS = 2000
+_WORD = re.compile(r"\w+")
 
 
 class Journal(Browser[Listing | Event]):
@@ -64,7 +67,7 @@ class Journal(Browser[Listing | Event]):
     def describe(self, item: Listing | Event, width: int, height: int) -> list[Content]:
         store = self.habitus.store
         if isinstance(item, Event):
-            return content.exchange(store, item, *self._match(item.text), width, max(height // 5, 1))
+            return content.exchange(store, item, *self._match(item.text), width, height)
         parts = [content.dotted(item.tool, item.project, item.session[:8], "the latest messages")]
         for said in store.journal.events(Selection(item.tool, item.session, roles=SPOKEN), last=max(height // 3, 4)):
             style = "" if said.role == "human" else MUTED
@@ -103,6 +106,10 @@ class Journal(Browser[Listing | Event]):
             self.loader.request()
 
     def _match(self, text: str) -> tuple[int, int]:
-        """Where the longest searched word first stands as it was typed; the index also finds other forms of it."""
-        words = sorted(self.words.split(), key=len, reverse=True)
-        return next((found.span() for word in words if (found := re.search(re.escape(word), text, re.I))), (0, 0))
+        """Where the longest searched word first stands: as it was typed, or else with other accents."""
+        for word in sorted(self.words.split(), key=len, reverse=True):
+            start = fold(word)
+            alike = (found for found in _WORD.finditer(text, 0, _FOLDED_CHARS) if fold(found[0]).startswith(start))
+            if found := re.search(re.escape(word), text, re.IGNORECASE) or next(alike, None):
+                return found.span()
+        return 0, 0

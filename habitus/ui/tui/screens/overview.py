@@ -109,7 +109,7 @@ def _panel(title: str) -> Static:
 def _tool_row(name: str, tool: health.ToolStatus) -> Content:
     connection = line(f"○ habitus connect {name}", MUTED)
     if tool.connected:
-        connection = dotted(line("● connected", GOOD), tool.hook_last_ran and f"ran {day(tool.hook_last_ran)}")
+        connection = dotted(line("● connected", GOOD), f"ran {day(tool.hook_last_ran)}" if tool.hook_last_ran else None)
     last_read = "excluded" if tool.excluded else local_time(tool.last_read)
     cells = line(name, "bold"), line(f"{tool.messages:,}"), line(last_read), connection
     return Content().join(map(cell, cells, _TOOL_COLUMNS.values()))
