@@ -8,15 +8,15 @@ from habitus.extractors.encoder import Encoder
 from habitus.extractors.features import context_features
 from habitus.extractors.judge import obstacle_to
 from habitus.extractors.scorer import LASTING, Weights, blend_features, shortlist
-from training.corpus import Labelled, Row
+from training.corpus import REAL, Labelled, Row
 from training.linear import fit_blend, logits_of
 
-# Each threshold is set by a rate on unselected English messages.
-FILTER_PASSES = 0.25
+# Each threshold is set by a rate on a language's unselected messages.
+FILTER_PASSES = 0.21
 """Of the sentences. This sets the cost of a first import."""
 WRONG_ACTIVE = 0.004
 """Of the messages that hold no memory."""
-CANDIDATES = 0.112
+CANDIDATES = 0.122
 HINTS = 0.1
 """Sentences for each message."""
 
@@ -31,8 +31,18 @@ def calibrate(
     lexical = np.zeros(len(rows))
     for number, weights in enumerate(folds):
         lexical[fold_of == number] = logits_of(weights, [row for row in rows if row.fold == number])
-    passes = np.quantile(lexical[[row.natural and row.source == "en" for row in rows]], 1 - FILTER_PASSES)
-    scored = np.array([m.rows.start + at for m in messages for at in shortlist(m.parsed, lexical[m.rows], passes)])
+    natural = {code: [m for m in messages if m.source == code and m.record["set"] == "natural"] for code in REAL}
+    passes = {
+        code: np.quantile(np.concatenate([lexical[m.rows] for m in found]), 1 - FILTER_PASSES)
+        for code, found in natural.items()
+    }
+    scored = np.array(
+        [
+            m.rows.start + at
+            for m in messages
+            for at in shortlist(m.parsed, lexical[m.rows], lambda s: passes[s.language])
+        ]
+    )
     adapted = np.zeros(len(rows))
     for number, weights in enumerate(folds):
         held_out = scored[fold_of[scored] == number]
@@ -49,19 +59,22 @@ def calibrate(
     scores = np.zeros(len(rows))
     for at in scored:
         scores[at] = 1 / (1 + np.exp(-blends[fold_of[at]] @ np.append(features[at], 1)))
-    thresholds = np.array([passes, *_thresholds(messages, scores)], np.float32)
-    for_all, *for_folds = ({"blend": blend, "thresholds": thresholds} for blend in (blend_of(scored), *blends))
+    english = _thresholds(natural["en"], scores)
+    thresholds = {
+        f"thresholds.{code}": np.array([passes[code], *_thresholds(found, scores, english[-1])], np.float32)
+        for code, found in natural.items()
+    }
+    for_all, *for_folds = ({"blend": blend} | thresholds for blend in (blend_of(scored), *blends))
     return for_all, for_folds
 
 
-def _thresholds(messages: list[Labelled], scores: np.ndarray) -> tuple[float, float, float]:
-    """Those of a hint, a candidate and an active memory."""
-    natural = [m for m in messages if m.source == "en" and m.record["set"] == "natural"]
+def _thresholds(natural: list[Labelled], scores: np.ndarray, least_active: float = 0) -> tuple[float, float, float]:
+    """Those of a hint, a candidate and an active memory. A small sample may only raise the last."""
     free = [
         np.where([not obstacle_to(m.parsed, each) for each in m.parsed.sentences], scores[m.rows], 0) for m in natural
     ]
     wrong = [max(found, default=0) for m, found in zip(natural, free, strict=True) if m.record["label"] == "none"]
-    active = float(np.quantile(wrong, 1 - WRONG_ACTIVE))
+    active = max(float(np.quantile(wrong, 1 - WRONG_ACTIVE)), least_active)
     waiting = np.sort(np.concatenate([scores[m.rows][found < active] for m, found in zip(natural, free, strict=True)]))
     hint, candidate = (waiting[-int(share * len(natural))] for share in (CANDIDATES + HINTS, CANDIDATES))
     return hint, candidate, active

@@ -14,13 +14,13 @@ from habitus.extractors.scorer import KIND, KINDS, LASTING, PERSONAL
 from training.corpus import Row
 
 RANK = 16
-EPOCHS = 3
+EPOCHS = 4
 BATCH = 24
-LEARNING_RATE = 5e-4
-REAL_NEGATIVES = 1700
-WRITTEN = 2200
+LEARNING_RATE = 1.2e-3
+REAL_NEGATIVES = 1100
+WRITTEN = 1800
 """How many of each are drawn for an epoch, beside all the real positives."""
-_TOKEN_DROPOUT = 0.12
+_TOKEN_DROPOUT = 0.08
 
 
 def cache_states(model: Any, rows: list[Row]) -> dict[str, torch.Tensor]:
@@ -41,7 +41,6 @@ class Tuned(torch.nn.Module):
         self.up = torch.nn.ModuleList(torch.nn.Linear(RANK, m.out_features, bias=False) for m in linears.values())
         self.head = torch.nn.Linear(model.get_embedding_dimension(), PERSONAL + 1)
         self.layers.eval()
-        torch.nn.init.zeros_(self.head.weight)
         for linear, down, up in zip(linears.values(), self.down, self.up, strict=True):
             torch.nn.init.zeros_(up.weight)
             linear.register_forward_hook(lambda _, given, result, down=down, up=up: result + up(down(given[0])))
@@ -71,11 +70,7 @@ def fit_adapter(
     sentences = [states[row.sentence.reading.plain] for row in rows]
     batches = [batch for _ in range(EPOCHS) for batch in _batches(_draw(rows, lexical, random), sentences, random)]
     trained = [parameter for parameter in tuned.parameters() if parameter.requires_grad]
-    groups = [
-        {"params": [*tuned.down.parameters(), *tuned.up.parameters()]},
-        {"params": tuned.head.parameters(), "lr": 5 * LEARNING_RATE},
-    ]
-    optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(trained, LEARNING_RATE, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 30, 1 - step / len(batches)))
     for batch in batches:
         thinned = [sentences[index][_kept(len(sentences[index]))] for index in batch]
@@ -110,7 +105,7 @@ def _batches(drawn: np.ndarray, sentences: list[torch.Tensor], random: np.random
 
 
 def _loss(outputs: torch.Tensor, rows: list[Row]) -> torch.Tensor:
-    weight = torch.tensor([(row.weight if row.target else 1.0) * (0.6 if row.label == "may" else 1.0) for row in rows])
+    weight = torch.tensor([(row.weight if row.target else 1.0) * (1.0 if row.real else 0.7) for row in rows])
     target = torch.tensor([row.target for row in rows])
     kind = torch.tensor([KINDS.index(row.kind) if row.kind else 0 for row in rows])
     personal = torch.tensor([float(row.scope == "user") for row in rows])

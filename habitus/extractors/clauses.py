@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from habitus.extractors.vocabulary import Word, words_of
 
@@ -59,6 +59,12 @@ class Clause:
     @property
     def purpose(self) -> frozenset[str]:
         return frozenset(self._following("purpose"))
+
+    @property
+    def qualities(self) -> frozenset[str]:
+        """Leaves out the first word, which is mostly the verb."""
+        pairs = pairwise(list(dropwhile(lambda word: word.role == "empty", self.words))[1:])
+        return frozenset(word.concept for word, after in pairs if word.is_content and after.is_content)
 
     @property
     def placed(self) -> frozenset[str]:

@@ -37,7 +37,7 @@ def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str = "") -> F
         score=1.0,
         importance=_importance(reading, kind),
         tags=tags_of(reading.text, topic if kind == "decision" else ""),
-        profile=profile_of(reading),
+        profile=profile_of(reading, kind),
         revises=reading.has("revises"),
         about_machine=reading.has("machine"),
     )
@@ -65,9 +65,9 @@ def stated_scope(reading: Reading, kind: Kind, project_name: str | None = None) 
     return "user" if reading.has("manner") else None
 
 
-def profile_of(reading: Reading) -> dict[str, str]:
+def profile_of(reading: Reading, kind: Kind | None = None) -> dict[str, str]:
     profile = {}
-    if reading.has("identity"):
+    if reading.has("identity") or kind == "identity":
         profile = {key: captured(found) for key in ("name", "role") if (found := search(key, reading.text))}
     if asked := search("reply_language", reading.text):
         refused = read(reading.text[: asked.end()]).has("prohibition")

@@ -27,6 +27,8 @@ _REACH_SECONDS = 5
 class Encoder:
     def __init__(self, model: str) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        # Torch's threads otherwise spin while they wait for each other, which on a busy machine costs tenfold.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         self._adapted: Adapted | None = None
         folder = _on_this_machine(model)
         if folder is None:

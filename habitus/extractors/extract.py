@@ -56,7 +56,7 @@ class Extractor:
             (row, index, estimate, sentence.reading.text)
             for parsed, row in zip(messages, estimates, strict=True)
             for index, (sentence, estimate) in enumerate(zip(parsed.sentences, row, strict=True))
-            if estimate and estimate.lasting >= self._scorer.hint and not sentence.reading.explicit
+            if estimate and estimate.lasting >= self._scorer.thresholds(sentence).hint and not sentence.reading.explicit
         ]
         vectors = self._encoder().embed([text for *_, text in movable]) if movable else ()
         for (row, index, estimate, _), vector in zip(movable, vectors, strict=True):
@@ -66,7 +66,7 @@ class Extractor:
     def _judge(self, parsed: Parsed, estimates: list[Estimate | None]) -> list[Explanation]:
         judged = {piece.start: Explanation(piece.text, None, None, [piece.cut]) for piece in parsed.cut if piece.cut}
         for sentence, estimate in zip(parsed.sentences, estimates, strict=True):
-            judged[sentence.piece.start] = judge(parsed, sentence, estimate, self._scorer)
+            judged[sentence.piece.start] = judge(parsed, sentence, estimate, self._scorer.thresholds(sentence))
         if hint := language_hint(parsed, [each for each in parsed.sentences if not judged[each.piece.start].finding]):
             judged[hint.start].finding = hint
             judged[hint.start].reasons.append("the language that you write in counts as a habit")

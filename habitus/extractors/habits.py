@@ -22,7 +22,7 @@ def may_be_habit(sentence: Sentence, *, first: bool, likely: bool) -> bool:
         (likely and not reading.has("chore"))
         or reading.has("manner", "tool", "prohibition")
         or (reading.has("instruction") and reading.has("routine", "contrast"))
-        or (reading.has("instruction") and reading.has("practice") and not reading.has("task", "chore"))
+        or (reading.has("instruction") and (reading.has("practice") or not first) and not reading.has("task", "chore"))
         or (reading.has("follow_up") and not first)
     )
 

@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from habitus.extractors.choices import chosen_option
 from habitus.extractors.describe import finding_of, stated_kind, stated_scope
 from habitus.extractors.habits import may_be_habit
-from habitus.extractors.message import Parsed, Sentence
-from habitus.extractors.rules import Reading, read
-from habitus.extractors.scorer import Estimate
+from habitus.extractors.message import BARE_HEADING_CHARS, Parsed, Sentence
+from habitus.extractors.rules import EXPLICIT, Reading, read
+from habitus.extractors.scorer import Estimate, Thresholds
 from habitus.extractors.wording import shortened
 from habitus.model import Finding, Kind, Scope, Strength
 
 _EXPLICIT_SCORE = 0.85
 _OPTION_SCORE = 0.4
+_HOPELESS = {"go_ahead", "reported", "quotation"}
+_PERSONAL = 0.7
 _SHORT_MESSAGE = 6
 """In a message of more sentences, which may be an unmarked paste, the score must not contradict an explicit rule."""
-
-
-class Thresholds(Protocol):
-    hint: float
-    candidate: float
-    active: float
 
 
 @dataclass
@@ -63,7 +58,7 @@ def judge(parsed: Parsed, sentence: Sentence, estimate: Estimate | None, limits:
         "text": shortened(reading.text),
         "strength": strength,
         "habit_forming": not obstacle and reading is sentence.reading and not _inside_long_text(parsed, sentence),
-        "score": limits.hint if score is None else score,
+        "score": round(limits.hint, 3) if score is None else score,
     }
     finding = finding_of(reading, kind, scope, message.topic).model_copy(update=found)
     return Explanation(piece.text, finding, score, reasons)
@@ -73,7 +68,11 @@ def _strength(
     parsed: Parsed, sentence: Sentence, score: float | None, limits: Thresholds, reasons: list[str]
 ) -> Strength | None:
     reading = sentence.reading
-    if reading.has("go_ahead"):
+    text = sentence.piece.text
+    if reading.doubts & _HOPELESS or {"question", "trial"} <= reading.doubts:
+        return None
+    if text[-1] in ":：" and len(text) <= BARE_HEADING_CHARS:
+        reasons.append("it only introduces what follows")
         return None
     if reading.explicit:
         if len(parsed.sentences) <= _SHORT_MESSAGE or score is None or score >= limits.candidate:
@@ -123,6 +122,6 @@ def _kind(reading: Reading, estimate: Estimate | None) -> Kind:
 
 def _likely_scope(reading: Reading, estimate: Estimate | None, strength: Strength) -> Scope:
     """A stated preference, or a habit, follows the person. Anything less plain stays here unless it sounds personal."""
-    if reading.explicit or strength == "hint" or estimate is None or estimate.personal is None:
+    if reading.has(*EXPLICIT) or strength == "hint" or estimate is None or estimate.personal is None:
         return "user"
-    return "user" if estimate.personal >= 0.5 else "project"
+    return "user" if estimate.personal >= _PERSONAL else "project"

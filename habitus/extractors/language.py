@@ -58,11 +58,24 @@ class Language:
         return variants, re.compile(rf"(?<![\w'./-])(?:{source})(?![\w'/-])" if self.spaced else source)
 
     def _source(self, patterns: Iterable[str]) -> str:
+        words = self.data["words"] | {"tool": _tool_names()}
         source = "|".join(f"(?:{pattern})" for pattern in patterns)
-        source = _MACRO.sub(lambda found: f"(?:{self.data['words'][found[1]]})", source).replace("\n", "")
+        source = _MACRO.sub(lambda found: f"(?:{words[found[1]]})", source).replace("\n", "")
         # A group's name may come back in several alternatives; `captured` undoes the numbering.
         source = _GROUP_NAME.sub(lambda found: f"(?P<{found[1]}_{found.start()}>", source)
         return _ACCENTED.sub(_with_bare_letter, source) if self.accents_optional else source
+
+
+@cache
+def topic_file() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("habitus.extractors") / "data" / "topics.toml").read_text("utf-8"))
+
+
+@cache
+def _tool_names() -> str:
+    values = [value for topic in topic_file().values() if not topic.get("plain") for value in listed(topic["values"])]
+    names = {name for value in values for name in value.split("|") if name[0] != "~"}
+    return "(?:" + "|".join(re.escape(name).replace("\\ ", "[ ._-]?") for name in sorted(names)) + ")(?![a-z])"
 
 
 def _with_bare_letter(found: re.Match[str]) -> str:
@@ -90,6 +103,11 @@ def languages() -> tuple[Language, ...]:
 def languages_of(text: str) -> tuple[Language, ...]:
     """Every language that may be in `text`, since people mix them."""
     return tuple(language for language in languages() if language.detect.search(text))
+
+
+def main_language(text: str) -> str:
+    """The code of its language. English words turn up in every other, so English is the last guess."""
+    return next((language.code for language in languages_of(text) if language.code != "en"), "en")
 
 
 def search(name: str, text: str) -> re.Match[str] | None:

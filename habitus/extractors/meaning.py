@@ -10,7 +10,7 @@ from pydantic import Field
 
 from habitus.extractors.clauses import Clause, clauses_of
 from habitus.extractors.describe import profile_of
-from habitus.extractors.language import languages_of
+from habitus.extractors.language import main_language
 from habitus.extractors.rules import read
 from habitus.extractors.vocabulary import concept_of, topics, topics_by_value, words_of
 from habitus.model import Record, Relation
@@ -44,6 +44,8 @@ class Meaning(Record):
     used: Words = frozenset()
     """The object of "use" or "choose", where that is no listed alternative."""
     purpose: Words = frozenset()
+    qualities: Words = frozenset()
+    """The words that stand straight before another: "main" in "the main branch"."""
     placed: Words = frozenset()
     """What it puts or stores somewhere."""
     unlisted: Words = frozenset()
@@ -79,6 +81,7 @@ def meaning_of(text: str) -> Meaning:
         words=words,
         used=used,
         purpose=main.purpose & words - _BROAD - topics()["code_language"].values,
+        qualities=main.qualities,
         placed=placed,
         unlisted=frozenset(word.concept for word in main.words if word.role == "other"),
         negative=main.negative,
@@ -88,7 +91,7 @@ def meaning_of(text: str) -> Meaning:
         revises=reading.has("revises"),
         topics=named,
         profile=profile,
-        language=max((each.code for each in languages_of(text)), default=""),
+        language=main_language(text),
         keys=tuple(dict.fromkeys(keys)),
     )
 
@@ -184,8 +187,10 @@ def _relate_unlisted_choices(a: Meaning, b: Meaning) -> Relation | None:
         return "opposes"
     if a.placed and a.placed == b.placed and a.words | a.chosen != b.words | b.chosen:
         return "opposes" if (a.words & b.words) <= a.placed else "unsure"
-    swapped = len(a.words - b.words) == len(b.words - a.words) == 1 and len(a.words & b.words) > 1
-    return "unsure" if swapped and (a.revises or b.revises) else None
+    old, new = (a.words | a.chosen) - b.words, (b.words | b.chosen) - a.words
+    if len(old) != 1 or len(new) != 1 or not a.words & b.words:
+        return None
+    return "unsure" if a.revises or b.revises or (old <= a.qualities and new <= b.qualities) else None
 
 
 def _translates(a: Meaning, b: Meaning, here: Words, there: Words, cosine: float) -> bool:

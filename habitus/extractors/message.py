@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from habitus.extractors.language import main_language
 from habitus.extractors.rules import Reading, read
 from habitus.extractors.sentences import Piece, pieces
 
+BARE_HEADING_CHARS = 32
 MOST_SENTENCES = 120
 """A longer message is mostly a paste, and the person's own words are at its ends."""
 
@@ -29,6 +31,7 @@ class Message:
 class Sentence:
     piece: Piece
     reading: Reading
+    language: str
 
 
 @dataclass(frozen=True)
@@ -47,4 +50,12 @@ def parse(message: Message) -> Parsed:
         cut = [piece for piece in cut if not start <= piece.start < end]
         cut.append(Piece(start, end, message.text[start:end], "it is the middle of a very long message"))
         own = own[:half] + own[-half:]
-    return Parsed(message, [Sentence(piece, read(piece.text)) for piece in own], cut)
+    return Parsed(message, [Sentence(piece, _reading(piece), main_language(piece.text)) for piece in own], cut)
+
+
+def _reading(piece: Piece) -> Reading:
+    """The items under a bare "From now on:" are standing instructions too."""
+    reading = read(piece.text)
+    if 0 < len(piece.heading) <= BARE_HEADING_CHARS and read(piece.heading).has("standing"):
+        return replace(reading, rules=reading.rules | {"standing"})
+    return reading

@@ -37,7 +37,8 @@ _MACHINE = re.compile(
     r"""^(?:
       \[?\d{4}-\d\d-\d\d[T\ ]\d | \[?\d\d:\d\d:\d\d | at\ \S+\ ?\( | at\ \S+:\d | File\ " | Traceback\ \(
     | \W{0,3}(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|hint|note|help)(?:\[\w+\]|\ TS\d+)?:
-    | \d+:\d+\ +(?i:error|warning) | \W{0,3}(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|DEPRECATED|DEPRECATION)\b
+    | \d+:\d+\ +(?i:error|warning)
+    | \W{0,3}(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|DEPRECATED|DEPRECATION)\b
     | npm\ (?:ERR|WARN|warn|error)
     | [$❯➜%]\  | PS\ [A-Z]: | [A-Z]:\\\S*> | \S{1,40}@\S{1,40}[:\ ]\S*\ ?[$\#%] | \d+\ ?\| | [|│├└┌╭╰─═⎿⏺●+]
     | // | /\* | \*/ | \#include | \#! | @@ | diff\ --git | [\w./\\-]{1,200}\.\w{1,4}:\d+

@@ -41,7 +41,7 @@ DOUBTS = {
     "quotation": "most of it is a quotation",
 }
 OTHERS = (
-    *("general", "practice", "obligation", "wish", "task", "instruction", "chore", "follow_up"),
+    *("general", "practice", "obligation", "wish", "task", "instruction", "chore", "names_tool", "follow_up"),
     *("revises", "this_project", "everywhere", "emphasis", "mild"),
 )
 NAMES = (*EXPLICIT, *CUES, *DOUBTS, *OTHERS)
@@ -82,7 +82,9 @@ class Reading:
 
     @property
     def explicit(self) -> bool:
-        return self.has(*EXPLICIT) and not self.doubts
+        insisted = self.has("correction") and self.has("prohibition", "manner", "general") and self.has("emphasis")
+        noted = self.has("reminder") and self.has("general", "names_tool") and not self.has("wish", "task")
+        return (self.has(*EXPLICIT) or insisted or noted) and not self.doubts
 
     @property
     def reasons(self) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from numpy.typing import NDArray
 from safetensors.numpy import load
@@ -36,6 +36,14 @@ class Estimate:
     """How much of `lasting` is due to the person's verdicts."""
 
 
+class Thresholds(NamedTuple):
+    filter: float
+    """On the filter's logit. The others are on the final score."""
+    hint: float
+    candidate: float
+    active: float
+
+
 @cache
 def shipped_weights() -> Weights:
     return load((files("habitus.extractors") / "data" / "weights.safetensors").read_bytes())
@@ -53,10 +61,11 @@ class Filter:
         return float(words + rules + self._bias)
 
 
-def shortlist(parsed: Parsed, logits: Sequence[float], threshold: float) -> list[int]:
+def shortlist(parsed: Parsed, logits: Sequence[float], least: Callable[[Sentence], float]) -> list[int]:
     """The sentences that are worth the model's time."""
     explicit = [index for index, each in enumerate(parsed.sentences) if each.reading.explicit]
-    likely = sorted((index for index, logit in enumerate(logits) if logit >= threshold), key=lambda i: -logits[i])
+    likely = [index for index, each in enumerate(parsed.sentences) if logits[index] >= least(each)]
+    likely.sort(key=lambda index: -logits[index])
     return sorted({*explicit, *likely[:MOST_SCORED]})
 
 
@@ -68,7 +77,15 @@ class LearnedScorer:
     def __init__(self, encoder: Callable[[], Encoder], weights: Weights) -> None:
         self._encoder, self._weights = encoder, weights
         self._filter = Filter(weights)
-        self._passes, self.hint, self.candidate, self.active = map(float, weights["thresholds"])
+        self._thresholds = {
+            name.partition(".")[2]: Thresholds(*values.tolist())
+            for name, values in weights.items()
+            if name.startswith("thresholds.")
+        }
+
+    def thresholds(self, sentence: Sentence) -> Thresholds:
+        """Scores run differently in each language. One that had no real messages to fit on borrows from English."""
+        return self._thresholds.get(sentence.language) or self._thresholds["en"]
 
     def estimate(self, messages: Sequence[Parsed]) -> list[list[Estimate | None]]:
         """None for a sentence that the filter dropped."""
@@ -76,7 +93,7 @@ class LearnedScorer:
         passed = []
         for number, parsed in enumerate(messages):
             logits = [self._filter.logit(sentence) for sentence in parsed.sentences]
-            if indexes := shortlist(parsed, logits, self._passes):
+            if indexes := shortlist(parsed, logits, lambda sentence: self.thresholds(sentence).filter):
                 context = context_features(parsed, logits)
                 passed += [(number, i, parsed.sentences[i], context[i], logits[i]) for i in indexes]
         if not passed:

@@ -17,6 +17,8 @@ _ABBREVIATION = re.compile(r"\b(?:e\.?g|i\.e|vs|cf|approx|incl|mr|mrs|dr|v\.v)$"
 _QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,600}」|`[^`\n]{1,200}`')
 _PAUSE = re.compile(r"[,;，]\s*|\s+(?=(?:and|but|so) )")
 _LETTER = re.compile(r"[^\W\d_]")
+_JOINTS = {"joint": (), "task_joint": ("decided", "identity", "machine", "convention"), "rule_joint": ("task",)}
+"""Each kind of joint, and the rules of which one must match the clause before it."""
 _SHORT_ITEM = 30
 _ECHO_CHARS = 30
 
@@ -116,15 +118,16 @@ def _clauses(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     joints = sorted(
         (found.start(), found.end(), name)
         for language in languages_of(sentence)
-        for name in ("joint", "task_joint")
+        for name in _JOINTS
         for found in language.pattern(name).finditer(sentence)
     )
     at = 0
     for left_end, right_start, name in joints:
         left = sentence[at:left_end]
-        if len(left.encode(errors="replace")) < 12 or search("opener", left):
+        quoting = left.count('"') % 2 or left.count("“") > left.count("”")
+        if quoting or len(left.encode(errors="replace")) < 12 or search("opener", left):
             continue
-        if name == "joint" or read(left).has("decided", "identity", "machine", "convention"):
+        if not _JOINTS[name] or read(left).has(*_JOINTS[name]):
             yield start + at, start + left_end
             at = right_start
     yield start + at, end

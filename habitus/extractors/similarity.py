@@ -9,15 +9,16 @@ from habitus.extractors.encoder import Encoder, Vectors
 from habitus.extractors.language import languages
 from habitus.extractors.message import Parsed, Sentence
 from habitus.extractors.rules import CUES, DOUBTS, EXPLICIT
-from habitus.extractors.scorer import Estimate
+from habitus.extractors.scorer import Estimate, Thresholds
 
 
 class SimilarityScorer:
-    hint, candidate, active = 0.1, 0.25, 0.9
-    """No estimate reaches `active` unless the person accepted something like it."""
-
     def __init__(self, encoder: Callable[[], Encoder]) -> None:
         self._encoder = encoder
+
+    def thresholds(self, sentence: Sentence) -> Thresholds:
+        """No estimate reaches `active` unless the person accepted something like it."""
+        return Thresholds(filter=0.0, hint=0.1, candidate=0.25, active=0.9)
 
     def estimate(self, messages: Sequence[Parsed]) -> list[list[Estimate | None]]:
         texts = list({each.reading.text: None for parsed in messages for each in parsed.sentences if _cued(each)})

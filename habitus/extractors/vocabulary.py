@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
 from typing import NamedTuple
 
-from habitus.extractors.language import Language, languages, languages_of, listed, normalise
+from habitus.extractors.language import Language, languages, languages_of, listed, normalise, topic_file
 from habitus.text import CJK, fold
 
 _TOKEN = re.compile(rf"\d+(?:\.\d+)*(?![^\W{CJK}])|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
 _REDACTED = re.compile(r"\[redacted:[^\]]{0,40}\]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ings?|ed|ies|es|(?<![su])s|e|y)$")
+_DERIVED = re.compile(r"(?<=[a-z]{5})(?:ly|ments?)$")
 _LONGEST_PHRASE = 6
 _MOST_TAGS = 5
 _READ_CHARS = 600
@@ -41,7 +40,7 @@ class Topic:
 
 
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)
+    return _ENDING.sub("", _DERIVED.sub("", word))
 
 
 def _key(phrase: str) -> tuple[str, ...]:
@@ -53,11 +52,6 @@ def concept_of(name: str) -> str:
 
 
 @cache
-def _topic_file() -> dict[str, dict[str, str]]:
-    return tomllib.loads((files("habitus.extractors") / "data" / "topics.toml").read_text("utf-8"))
-
-
-@cache
 def topics() -> dict[str, Topic]:
     return {
         name: Topic(
@@ -65,7 +59,7 @@ def topics() -> dict[str, Topic]:
             frozenset(map(concept_of, entry["about"].split())),
             frozenset(concept_of(value.partition("|")[0]) for value in listed(entry["values"])),
         )
-        for name, entry in _topic_file().items()
+        for name, entry in topic_file().items()
     }
 
 
@@ -80,14 +74,14 @@ def topics_by_value() -> dict[str, list[str]]:
 
 @cache
 def _names_after_use() -> dict[str, str]:
-    values = (value.split("|") for entry in _topic_file().values() for value in listed(entry["values"]))
+    values = (value.split("|") for entry in topic_file().values() for value in listed(entry["values"]))
     return {stem(name[1:]): concept_of(names[0]) for names in values for name in names if name[0] == "~"}
 
 
 @cache
 def _phrases(spoken: tuple[Language, ...]) -> dict[tuple[str, ...], tuple[str, str]]:
     table: dict[tuple[str, ...], tuple[str, str]] = {}
-    for entry in _topic_file().values():
+    for entry in topic_file().values():
         table |= {_key(word): (concept_of(word), "concept") for word in entry["about"].split()}
         for names in (value.split("|") for value in listed(entry["values"])):
             table |= {_key(name): (concept_of(names[0]), "concept") for name in names if name[0] != "~"}

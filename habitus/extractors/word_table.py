@@ -22,13 +22,13 @@ class WordTable(torch.nn.Module):
         self._path, self._offset, self._width = path, offset, width
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        distinct, places = tokens.unique(return_inverse=True)
+        distinct, places = np.unique(tokens.numpy(), return_inverse=True)
         rows = np.empty((len(distinct), self._width), "<f4")
         with self._path.open("rb", buffering=0) as file:
             for row, token in zip(rows, distinct.tolist(), strict=True):
                 file.seek(self._offset + token * row.nbytes)
-                file.readinto(row)
-        return torch.from_numpy(rows)[places]
+                file.readinto(row.data)
+        return torch.from_numpy(rows[places])
 
 
 def leave_words_on_disk(model: Any, folder: Path) -> None:

@@ -108,8 +108,8 @@ def test_the_language_is_hinted_once_in_a_conversation(find):
 
 
 def test_verdicts_move_similar_sentences(find, encoder):
-    text = "keep the handlers thin"
-    alike, none = encoder.embed(["Keep handlers thin."]), encoder.embed([])
+    text = "Our services talk through the gateway."
+    alike, none = encoder.embed(["Our services talk through the gateway"]), encoder.embed([])
     [plain] = find(text)
     [raised] = find(text, feedback=Feedback(alike, none))
     assert (plain.strength, raised.strength) == ("candidate", "active")
