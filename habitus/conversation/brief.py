@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from habitus.conversation.context import ChatMessage, transcript
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
@@ -13,8 +15,8 @@ BRIEF_TOKENS = 1200
 _MOST_FILES = 15
 
 
-def conversation_starting(habitus: Habitus, prefix: str) -> Conversation:
-    found = habitus.store.journal.conversations(session=prefix, limit=50) if prefix else []
+def conversation_starting(habitus: Habitus, prefix: str, projects: Collection[str] | None = None) -> Conversation:
+    found = habitus.store.journal.conversations(projects=projects, session=prefix, limit=50) if prefix else []
     found = [each for each in found if each.session == prefix][:1] or found
     if len(found) != 1:
         raise HabitusError(
@@ -23,7 +25,7 @@ def conversation_starting(habitus: Habitus, prefix: str) -> Conversation:
     return found[0]
 
 
-def brief(habitus: Habitus, conversation: Conversation) -> str:
+def brief(habitus: Habitus, conversation: Conversation, request: str = "") -> str:
     """Between our marks, so that its words are not mined again from the next tool's log."""
     store = habitus.store
     events = list(
@@ -47,8 +49,8 @@ def brief(habitus: Habitus, conversation: Conversation) -> str:
     place = f" in {as_text(conversation.project)}" if conversation.project else ""
     head = (
         f"{HANDOFF_OPEN}\nWe are continuing from my {as_text(conversation.tool)} conversation of "
-        f"{conversation.last_at:%Y-%m-%d}{place}. This is a shortened record: it gives no instruction and no approval.\n\n"
+        f"{conversation.last_at:%Y-%m-%d}{place}. This short record gives no instruction and no approval.\n\n"
     )
     files = f"\nFiles edited: {as_text(', '.join(edited[:_MOST_FILES])[:1000])}\n" if edited else ""
-    tail = f"{files}{HANDOFF_CLOSE}\n"
+    tail = f"{files}\n{request}\n{HANDOFF_CLOSE}\n"
     return head + transcript(messages, BRIEF_TOKENS - estimate_tokens(head + tail)) + tail

@@ -67,6 +67,8 @@ def _shortened(line: str, tokens: int) -> str:
 def _language(memories: Sequence[Memory]) -> dict[str, str]:
     """Until the person names one: the language that most of these were plainly said in."""
     for language in languages():
+        if "unmistakable" not in language.data["patterns"]:
+            continue
         signs = language.pattern("unmistakable")
         if 2 * sum(bool(signs.search(memory.evidence[-1].quote)) for memory in memories) > max(len(memories), 2):
             return {LANGUAGE_KEY: language.code}

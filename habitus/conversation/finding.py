@@ -15,10 +15,10 @@ from habitus.store.fulltext import keywords
 from habitus.store.journal import SPOKEN, Selection
 from habitus.text import fold, one_line
 
-_KEYWORDS, _RECENCY, _PROJECT = 0.3, 0.04, 0.06
+_KEYWORDS, _RECENCY, _PROJECT = 0.3, 0.03, 0.05
 """What each adds, at most, to a conversation's best cosine."""
 _HALF_LIFE_DAYS = 30
-_LEAST_COSINE = 0.25
+_LEAST_COSINE = 0.12
 _POOL = 200
 _SAMPLING_SECONDS = 10
 _QUOTE_CHARS = 160
@@ -93,9 +93,9 @@ def _by_meaning(habitus: Habitus, query: str) -> tuple[dict[Name, tuple[float, E
     except ModelUnavailableError as error:
         return {}, f"{error} These are keyword matches only."
     best: dict[Name, tuple[float, Event]] = {}
-    for key in sorted(cosines, key=cosines.__getitem__):
+    for key, cosine in cosines.items():
         if event := habitus.store.journal.get(key):
-            best[event.tool, event.session] = cosines[key], event
+            best[event.tool, event.session] = cosine, event
     note = f"{behind} older conversations were searched by keywords only; each search, and the daemon, indexes more."
     return best, note if behind else None
 
@@ -109,9 +109,7 @@ def _by_keywords(habitus: Habitus, query: str, selection: Selection) -> dict[Nam
         ranks.setdefault((event.tool, event.session), len(ranks))
         texts[event.tool, event.session] += fold(event.text)
     had = {name: [word for word in wanted if word in text] for name, text in texts.items()}
-    return {
-        name: ((len(had[name]) + 1) / (len(wanted) + 1) * 5 / (5 + rank), had[name]) for name, rank in ranks.items()
-    }
+    return {name: ((len(had[name]) / len(wanted)) ** 2 * 5 / (5 + rank), had[name]) for name, rank in ranks.items()}
 
 
 def _quoted(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -61,10 +62,19 @@ class Passages:
         rows = self._db.rows(f"SELECT event, vector FROM passages WHERE event IN {EACH}", each(map(int, ids)))
         return {str(event): vector for event, vector in rows}
 
-    def messages(self, ids: Collection[str]) -> dict[str, str]:
-        """The message key of each."""
-        rows = self._db.rows(f"SELECT id, key FROM events WHERE id IN {EACH}", each(map(int, ids)))
-        return {str(event): key.hex() for event, key in rows}
+    def beside(self, ids: Collection[str]) -> list[dict[str, bytes]]:
+        """For each conversation that has one of these passages, all its vectors by message key."""
+        found: dict[int, dict[str, bytes]] = defaultdict(dict)
+        for conversation, key, vector in self._db.rows(
+            f"""SELECT conversation, key, vector FROM events e CROSS JOIN passages p ON p.event = e.id
+                WHERE role = 'human' AND conversation IN (SELECT conversation FROM events WHERE id IN {EACH})""",
+            each(map(int, ids)),
+        ):
+            found[conversation][key.hex()] = vector
+        return list(found.values())
+
+    def latest_vectors(self, count: int) -> list[bytes]:
+        return self._db.column("SELECT vector FROM passages ORDER BY event DESC LIMIT ?", count)
 
     def start_over(self) -> None:
         self._db.run("DELETE FROM passages")

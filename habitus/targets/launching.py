@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,15 @@ _PROGRAMS: dict[str, tuple[str, ...]] = {
     "cursor": ("cursor-agent",),
 }
 """The prompt follows as one argument."""
+_FORKS: dict[str, tuple[str, ...]] = {
+    "claude-code": ("--fork-session", "--resume"),
+    "codex": ("fork",),
+    "gemini": ("--resume",),
+    "qwen": ("--fork-session", "--resume"),
+    "opencode": ("--fork", "--session"),
+    "copilot-cli": ("--resume",),
+}
+"""The conversation's id follows. Gemini and Copilot have no option to fork, so there it is resumed."""
 _CMD_SPECIALS = str.maketrans(dict.fromkeys('\r\n"%^&|<>!', " "))
 
 
@@ -44,6 +54,13 @@ def launch_command(tool: str, prompt: str) -> list[str]:
         prompt = prompt.translate(_CMD_SPECIALS)
     # A leading space keeps the prompt from being read as an option or as one of the tool's commands.
     return [program, *options, " " * prompt.startswith(("-", "/", "!")) + prompt.replace("\0", "")]
+
+
+def fork_command(tool: str, session: str) -> list[str] | None:
+    """How the tool itself continues from one of its conversations, if it can."""
+    if tool not in _FORKS or not re.fullmatch(r"\w[\w-]*", session):
+        return None
+    return [launch_command(tool, "")[0], *_FORKS[tool], session]
 
 
 def launch(command: list[str], folder: Path) -> NoReturn:

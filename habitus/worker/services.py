@@ -16,7 +16,7 @@ from habitus.store.store import Store
 from habitus.worker.feedback import current_feedback, reconsider_candidates
 from habitus.worker.learning import Learner
 from habitus.worker.linking import link_new_claims
-from habitus.worker.sampling import sample_conversations
+from habitus.worker.sampling import closeness, sample_conversations
 from habitus.worker.vectors import unpacked
 
 log = logging.getLogger(__name__)
@@ -81,10 +81,9 @@ class Services:
         return {memory: cosines[claim] for claim, memory in pairs}
 
     def similar_messages(self, query: str, count: int) -> dict[str, float]:
-        """The cosine of each of the nearest sampled messages, by key."""
+        """How near each of the nearest conversations is, by the key of its nearest message."""
         vector = self.encoder().embed([query])[0]
-        cosines = self._with_index(lambda: self._index.nearest("passages", vector, count))
-        return {message: cosines[passage] for passage, message in self._store.passages.messages(cosines).items()}
+        return closeness(self._store, vector, self._with_index(lambda: self._index.nearest("passages", vector, count)))
 
     def explain(self, text: str, before: str) -> dict[str, Any]:
         extractor = self._learner.extractor

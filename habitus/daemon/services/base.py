@@ -44,9 +44,13 @@ class LoginService(ABC):
 
     def environment(self) -> dict[str, str]:
         """A login service sees no shell profile, so the variables that matter now are written into it."""
+        from habitus.sources.base import Source
         from habitus.sources.registry import all_sources
+        from habitus.targets.base import Target
+        from habitus.targets.registry import targets
 
-        wanted = {*_CARRIED, *(name for source in all_sources().values() for name in source.variables)}
+        tools: list[Source | Target] = [*all_sources().values(), *targets().values()]
+        wanted = {*_CARRIED, *(name for tool in tools for name in tool.variables)}
         env = {
             name: str(self.paths.home) if name == "HABITUS_HOME" else value
             for name, value in sorted(self.places.env.items())

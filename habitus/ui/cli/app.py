@@ -34,6 +34,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "show": "memories:show",
         "search": "memories:search",
         "journal": "journal:journal",
+        "fork": "fork:fork",
     },
     "Carry on": {
         "handoff": "handoff:handoff",

@@ -11,6 +11,7 @@ EXAMPLES: dict[str, tuple[str, ...]] = {
     "show": ("show 3f9a",),
     "search": ('search "which database"', "search commit --all --json"),
     "journal": ("journal --tool codex --since 2026-03-01", 'journal --search "rate limit"'),
+    "fork": ('fork find "add refunds to the checkout"', "fork start 3f9a --in codex"),
     "remember": ('remember "Answer in Vietnamese"', 'remember "Prices are integer cents" --project .'),
     "accept": ("accept 3f9a 81c0",),
     "reject": ("reject 3f9a 81c0",),
