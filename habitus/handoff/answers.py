@@ -9,7 +9,7 @@ from habitus.handoff.speech import Phrase
 
 Stance = Literal["yes", "go", "soft_yes", "no"]
 MINOR_ACTS = frozenset({"edit", "run"})
-_ANSWER = r"(?:[\W_]*?(?:{no}|{go}|{yes}|{soft_yes}|{filler})){1,8}[\s.!。！~,，)\\:]*+"
+_ANSWER = r"(?:\d[.):]? ?)?(?:[\W_]*?(?:{no}|{go}|{yes}|{soft_yes}|{filler})){1,8}[^\w?？§👎❌]*+"
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,21 @@ def _asks_permission(sentence: Phrase) -> bool:
 
 def _with_referent(question: Phrase, before: list[Phrase], after: list[Phrase]) -> Phrase:
     """`Shall I proceed?` and `Should I drop it?` mean what was said beside them."""
-    if question.environments or question.objects:
+    points = question.acts & {"delete", "drop"} and not question.literals
+    if points and (question.has("pronoun") or not question.objects) and before:
+        named = next((each for each in reversed(before) if each.literals), before[-1])
+        safe = named.environments <= question.environments or not question.environments
+        return replace(question, text=f"{question.text} ({named.text})", gloss=len(question.text)) if safe else question
+    if question.environments or question.objects or question.acts - MINOR_ACTS:
         return question
-    if question.acts - MINOR_ACTS:
-        if not question.acts & {"delete", "drop"} or not before or before[-1].environments:
-            return question
-        return replace(question, text=f"{question.text} ({before[-1].text})")
     plans = [each for each in (*before, *after) if (each.has("intent") or each.commands) and not each.negated]
     plan = next(reversed([each for each in plans if each.acts] or plans or before), None)
     return replace(question, text=f"{plan.text} {question.text}") if plan else question
 
 
 def _parts(question: Phrase) -> tuple[list[Phrase], bool]:
+    if question.gloss:
+        return [question], question.part(0, question.gloss).has("either")
     words = question.words
     choice = words.find("either", question.masked)
     pieces = [question.part(0, choice.start()), question.part(choice.end())] if choice else question.clauses()
@@ -97,9 +100,9 @@ def clauses_of(sentences: list[Phrase]) -> list[Clause]:
         for phrase in sentence.clauses():
             stance = _stance(phrase)
             # People leave the comma out: `yes push it`, `ok deploy`.
-            opening = phrase.words.pattern(r"({yes}|{soft_yes}|nope|no(?= (?:don|do not|not|wait|let)))\s++").match(
-                phrase.masked
-            )
+            opening = phrase.words.pattern(
+                r"({yes}|{soft_yes}|nope|nah|no(?= (?:don|do not|not|wait|let|i|we|thank)))\s++"
+            ).match(phrase.masked)
             if stance is None and opening and not found and _may_stand_alone(phrase, opening.end()):
                 found.append(Clause(head := phrase.part(0, opening.end()), sentence, _stance(head)))
                 phrase = phrase.part(opening.end())
@@ -112,7 +115,7 @@ def clauses_of(sentences: list[Phrase]) -> list[Clause]:
 def _may_stand_alone(phrase: Phrase, end: int) -> bool:
     """`yes and add a test` opens with an answer; `có lỗi rồi` and `you can see it` do not."""
     rest = phrase.part(end)
-    plain = phrase.words.pattern(r"(?:yes|yeah?|yep|yup|sure|nope|no|ừ|vâng|{soft_yes})\s").match(phrase.masked)
+    plain = phrase.words.pattern(r"(?:yes|yeah?|yep|yup|sure|nope|nah|no|ừ|vâng|{soft_yes})\s").match(phrase.masked)
     return bool(plain) or rest.is_order
 
 

@@ -19,24 +19,31 @@ from habitus.model import Event
 
 _PICKED = re.compile(r'"([^"\n]{1,400})"="([^"\n]{1,200})"')
 _REPLY_EDGE = 1200
+_RECENT_STEPS = 1500
+"""Further back, only the assistant's questions are read, which bounds the time for a huge conversation."""
 _MOST_SOURCES = 12
 _WHERE = {"human": "the person's message", "assistant": "a reply", "tool_call": "a tool call"}
 _AGENT = "The agent's own word: "
 
 
 def build_contract(
-    events: Iterable[Event], *, threshold: float, earlier: Contract | None = None, notes: Notes | None = None
+    events: Iterable[Event],
+    count: int,
+    *,
+    threshold: float,
+    earlier: Contract | None = None,
+    notes: Notes | None = None,
 ) -> Contract:
-    """`events` are one conversation's, redacted and in order. `earlier` is the handoff that it took over."""
-    reader = _Reader(earlier)
+    """`events` are one conversation's `count`, redacted and in order. `earlier` is the handoff that it took over."""
+    reader = _Reader(earlier, count - _RECENT_STEPS)
     for event in events:
         reader.take(event)
     return reader.contract(threshold, notes)
 
 
 class _Reader:
-    def __init__(self, earlier: Contract | None) -> None:
-        self._earlier = earlier
+    def __init__(self, earlier: Contract | None, recent_from: int) -> None:
+        self._earlier, self._recent_from = earlier, recent_from
         self._consent, self._limits, self._task, self._gauge = Consent(), Limits(), Task(), Gauge()
         self._work = Work(self._consent)
         self._calls: dict[str, tuple[Event, Moment, list[Event]]] = {}
@@ -109,6 +116,8 @@ class _Reader:
         if not self._work.results:
             # This log records no results, so nothing is to be waited for.
             self._settle_calls()
+        if moment.step < self._recent_from:
+            text = text[-_REPLY_EDGE // 2 :] if "?" in text or "？" in text else ""
         sentences, asked = _read_reply(
             text if len(text) <= 3 * _REPLY_EDGE else f"{text[:_REPLY_EDGE]}\n{text[-2 * _REPLY_EDGE :]}"
         )

@@ -16,6 +16,7 @@ _FAILURE = re.compile(
     re.MULTILINE,
 )
 _SUCCESS = re.compile(r"\b\d++ pass(?:ed|ing)\b|^ok\b|^OK\b|test result: ok|All checks passed|^Success", re.MULTILINE)
+_MOST_RUNS = 40
 _CATEGORIES = ("test", "types", "lint", "build")
 
 
@@ -29,7 +30,8 @@ class _Run:
 
 def shows_failure(output: str) -> bool:
     """A pipe or `|| true` hides the exit status, but not the summary."""
-    return _FAILURE.search(output) is not None
+    lowered = output.lower()
+    return any(sign in lowered for sign in ("fail", "err", "not ok", "traceback")) and bool(_FAILURE.search(output))
 
 
 class Checks:
@@ -64,10 +66,12 @@ class Checks:
                     state, note = "passed", ""
                 elif blamed is None:
                     state, note = "failed", "one of the checks on its command line failed"
-            if state == "passed":
+            if state == "passed" and operation.words != next(reversed(self._runs), None):
                 self._runs = {key: run for key, run in self._runs.items() if not _includes(operation, run.operation)}
             self._runs.pop(operation.words, None)
             self._runs[operation.words] = _Run(operation, moment, state, note)
+            if len(self._runs) > _MOST_RUNS:
+                del self._runs[min(self._runs, key=lambda key: self._runs[key].state == "failed")]
             if failed is not None:
                 self._unchecked_edit = None
                 for name in (operation.check, "any"):
@@ -129,8 +133,8 @@ def _includes(wide: Operation, narrow: Operation) -> bool:
         return False
     if wide.words[0] in ("npm", "pnpm", "yarn", "make") and any(":" in word for word in narrow.words[1:2]):
         return wide.words[1:2] == narrow.words[1:2]
-    operands = [word for word in wide.words[1:] if not word.startswith("-")]
-    return all(any(other.startswith(word) for other in narrow.words[1:]) for word in operands)
+    line = " ".join(narrow.words)
+    return all(word[0] == "-" or f" {word}" in line for word in filter(None, wide.words[1:]))
 
 
 def _blamed(checks: list[Operation], output: str) -> int | None:
@@ -145,4 +149,4 @@ def _blamed(checks: list[Operation], output: str) -> int | None:
 
 
 def _summary(output: str, sign: re.Pattern[str]) -> str:
-    return next((clipped(line.strip("= "), 120) for line in reversed(output.splitlines()) if sign.search(line)), "")
+    return next((clipped(line.strip("= "), 120) for line in output.splitlines()[:-6:-1] if sign.search(line)), "")

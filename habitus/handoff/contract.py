@@ -102,6 +102,7 @@ class Contract(Record):
     evidence: dict[str, int] = Field(default_factory=dict)
     unknown: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
+    basis: str = ""
     continues: Origin | None = None
     agent_notes: Notes | None = None
     workspace: Snapshot = Snapshot()

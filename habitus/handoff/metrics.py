@@ -31,7 +31,7 @@ class Metrics(NamedTuple):
 
 def measure(contract: Contract, text: str, before: Sequence[Event], after: Sequence[Event]) -> Metrics:
     """`text` is the handoff as it was given; `before` and `after` are the events on each side of it."""
-    sequel = build_contract(after, threshold=1, earlier=contract)
+    sequel = build_contract(after, len(after), threshold=1, earlier=contract)
     progress = any(action.note is None for action in sequel.actions)
     known, reads = {path for event in before for path in _files(event)}, _reads(after)
     again = {call: paths for call, paths in reads.items() if paths & known}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
@@ -140,6 +140,9 @@ def _listed(command: Command, line: str, operands: tuple[str, ...]) -> _Effect |
     for check, pattern in data["checks"].items():
         if _pattern(rf"(?:{pattern})(?![\w-])").match(line):
             return check, "", ()
+    if command.program in ("yarn", "pnpm", "bun") and operands[:1] and operands[0] in _names("node_tools"):
+        inner = replace(command, words=command.words[command.words.index(operands[0]) :])
+        return _listed(inner, " ".join(inner.words).lower(), operands[1:])
     if command.program in ("curl", "wget"):
         return "fetch", "", tuple(word for word in operands if word.startswith("http"))
     if command.program in ("git", "find", "sed"):

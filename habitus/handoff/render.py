@@ -10,16 +10,18 @@ from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
 
 _FOLDS = ((60, 60), (30, 60), (15, 60), (8, 60), (4, 60), (0, 60), (0, 12), (0, 6), (0, 3), (0, 1))
 """How many actions, then how many of the other lines that may be folded, are shown at each try."""
-_FOLDABLE = frozenset({"source", "finished", "fixed", "passed"})
+_FOLDABLE = frozenset({"source", "finished", "fixed", "open", "passed", "pending"})
 
 
 def markdown(contract: Contract, budget: int, max_chars: int | None = None) -> str:
     """Approvals, constraints and red flags are never dropped, so it can exceed both limits."""
-    for actions, others in _FOLDS:
-        text = _document(contract, actions, others)
-        if estimate_tokens(text) <= budget and len(text) <= (max_chars or len(text)):
+    best = _document(contract, *_FOLDS[-1])
+    for fold in _FOLDS[-2::-1]:
+        text = _document(contract, *fold)
+        if estimate_tokens(text) > budget or len(text) > (max_chars or len(text)):
             break
-    return text
+        best = text
+    return best
 
 
 def _document(contract: Contract, actions: int, others: int) -> str:

@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from habitus.handoff.answers import MINOR_ACTS
 from habitus.handoff.operations import SHARED, Operation, operations
 from habitus.handoff.speech import Phrase, stems
+from habitus.handoff.words import environments
 
 _ALSO_MEANS = {
     "deploy": {"publish", "restart"},
@@ -79,10 +80,9 @@ def covers(subject: Phrase, command: str | None, context: str, operation: Operat
         return "edit" in subject.acts and _names_path(subject, operation)
     if _differ(subject.environments, operation.environments):
         return False
-    if "production" in operation.environments and not subject.environments:
-        # `Deploy it` is no yes to production while the talk is of staging.
-        if "staging" in Phrase(context, subject.words).environments - operation.environments and "prod" not in context:
-            return False
+    # `Deploy it` is no yes to production while the talk is of staging.
+    if not subject.environments and "production" in operation.environments and environments(context) == {"staging"}:
+        return False
     named = stems(" ".join(operation.words)) & subject.objects
     if operation.kind not in _meanings(subject):
         runs = "run" in subject.acts or not subject.acts or operation.kind == "run"

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\([^\w.])""", re.DOTALL)
 _SUBSTITUTION = re.compile(r"""'[^']*+'|\\.|\$\(((?:[^()]|\([^()]*+\))*+)\)|`([^`]*+)`""", re.DOTALL)
+_MESSAGE = re.compile(r"""\$\(cat <<-? ?['"]?(\w++)""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+=")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "while", "until", "!", "{", "}", "fi", "done"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"})
@@ -98,7 +99,10 @@ def _split(line: str) -> list[_Simple]:
             redirect = token[0].lstrip("0123456789")
         elif token.lastgroup == "word":
             word = _unquoted(token[0])
-            if "$(" in token[0] or "`" in token[0]:
+            if "$(cat <<" in token[0]:
+                # A commit message, whose text may hold any quote or bracket.
+                position = _after_message(line, token.start(), position)
+            elif "$(" in token[0] or "`" in token[0]:
                 current.inner += filter(None, map("".join, _SUBSTITUTION.findall(token[0])))
             if redirect in ("<<", "<<-"):
                 heredocs.append((current, word.lstrip("\\")))
@@ -120,6 +124,12 @@ def _split(line: str) -> list[_Simple]:
             found.append(_Simple(position, current.joined_by if idle else token[0]))
             redirect = ""
     return [simple for simple in found if simple.words or simple.writes]
+
+
+def _after_message(line: str, start: int, end: int) -> int:
+    opening = _MESSAGE.search(line, start, end)
+    closing = opening and re.compile(rf'^[ \t]*+{opening[1]}\s*+\)"?', re.MULTILINE).search(line, start)
+    return closing.end() if closing else end
 
 
 def _unquoted(word: str) -> str:

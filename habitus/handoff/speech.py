@@ -54,6 +54,8 @@ class Phrase:
     words: Words
     sure: bool = True
     """The person surely typed it. Nothing that may have been pasted approves anything."""
+    gloss: int | None = None
+    """From here on the text only says what the rest refers to."""
 
     @cached_property
     def lower(self) -> str:
@@ -62,7 +64,7 @@ class Phrase:
     @cached_property
     def masked(self) -> str:
         """`lower`, as long as it was, with what is quoted hidden."""
-        return _QUOTATION.sub(lambda quoted: "§" * len(quoted[0]), self.lower)
+        return _QUOTATION.sub(lambda quoted: "§" * len(quoted[0]), self.lower[: self.gloss])
 
     def has(self, name: str) -> bool:
         return self.words.find(name, self.masked) is not None
@@ -116,7 +118,7 @@ class Phrase:
         return stems(" ".join([bare, *self.literals]))
 
     def part(self, start: int, end: int | None = None) -> Phrase:
-        return replace(self, text=self.text[start:end].strip(" ,;:，；：、—–"))
+        return replace(self, text=self.text[start:end].strip(" ,;:，；：、—–"), gloss=None)
 
     def clauses(self) -> list[Phrase]:
         """Split at punctuation, and at a joining word that a new act or a negation follows."""

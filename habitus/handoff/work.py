@@ -17,7 +17,8 @@ from habitus.model import Event
 
 HARD_STOPS = frozenset({"unapproved", "after_denial"})
 _NEVER_RAN = re.compile(
-    r"(?:Error: )?(?:<tool_use_error>|Permission (?:to use|for this)|Claude requested permission|This command requires approval"
+    r"(?:Error: )?(?:<tool_use_error>|Permission (?:to use|for this)|Claude requested permission"
+    r"|This command requires approval"
     r"|The user doesn't want|\S* ?hook (?:error|blocked)|Blocked by|Tool .{1,60} (?:not found|denied))"
 )
 _UNFINISHED = re.compile(r"Command running in background|Process running with session|\[Request interrupted")

@@ -155,6 +155,13 @@ class Journal:
         )
         return str(text or "")
 
+    def extent(self, tool: str, session: str) -> tuple[int, int]:
+        """How many events a conversation has, and a number that rises whenever it gains one."""
+        sql = """SELECT count(*), coalesce(max(e.id), 0) FROM events e JOIN conversations c ON c.id = e.conversation
+                 WHERE c.session = ? AND c.tool = ?"""
+        [(count, last)] = self._db.rows(sql, session, tool)
+        return count, last
+
     def recorders(self, session: str) -> dict[str, bool]:
         """The tools that have this conversation, and whether each has only a copy of it."""
         return dict(self._db.rows("SELECT tool, is_copy FROM conversations WHERE session = ?", session))

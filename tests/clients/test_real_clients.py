@@ -5,12 +5,14 @@ tests/clients/install.sh ~/clients && TEST_CLIENTS_PREFIX=~/clients pytest tests
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN
 from tests.clients.mock_model import strings
 
 PREFIX = os.environ.get("TEST_CLIENTS_PREFIX")
@@ -127,12 +129,23 @@ def test_a_resumed_gemini_conversation_keeps_its_first_prompt(cli, talk):
 
 
 @pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
-def test_a_compaction_asks_for_a_handoff_and_the_project_is_given_again(client, cli, talk, home, shop):
+def test_the_contract_follows_a_compaction_and_reaches_the_next_tool(client, cli, talk, shop):
+    following = "claude" if client == "codex" else "codex"
     cli("remember", DECISION, "--scope", "project")
-    cli("connect", TOOLS[client], "--yes")
+    for each in (client, following):
+        cli("connect", TOOLS[each], "--yes")
     flags = SEARCHES[client][1]
-    talk(client, "One.", [{"shell": "true"}, {"text": "Done.", "input_tokens": 990_000}], flags)
-    *_, last = talk(client, "Two.", flags=flags, resume=True)
+    steps = [{"shell": "true"}, {"text": "Done. Shall I deploy to production?", "input_tokens": 990_000}]
+    talk(client, "Fix the tax rounding. The port must stay 8443.", steps, flags)
+    *_, last = talk(client, "Not yet.", flags=flags, resume=True)
     assert DECISION in last
-    request = json.loads(next((home / "habitus/handoffs/requests").iterdir()).read_text())
-    assert (request["tool"], request["cwd"]) == (TOOLS[client], str(shop))
+    contract = last.partition(HANDOFF_OPEN)[2].partition(HANDOFF_CLOSE)[0]
+    assert "just compacted" in contract
+    assert "- The port must stay 8443." in contract
+    assert re.search(r"(DENIED|NEEDS A CHECK): Shall I deploy to production\?", contract)
+    assert "8443" in (shop / ".habitus/HANDOFF.md").read_text(encoding="utf-8")
+
+    first, *_ = talk(following, "Continue.", flags=SEARCHES[following][1])
+    assert "- The port must stay 8443." in first.partition(HANDOFF_OPEN)[2]
+    carried = json.loads(cli("handoff", "--json").stdout)
+    assert (carried["tool"], carried["exact_values"][0]["values"]) == (TOOLS[following], ["8443"])

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from habitus import __version__
 from habitus.core.context import Context
 from habitus.core.handoffs.shelf import contract_of
 from habitus.core.handoffs.workspace import worktree_of
 from habitus.handoff.contract import Contract, Notes
-from habitus.handoff_files import HandoffFiles, read_record
+from habitus.handoff_files import HandoffFiles, digest, read_record
 from habitus.store.journal import Conversation, Selection
 
 
@@ -19,38 +20,39 @@ def conversation_named(context: Context, tool: str, session: str) -> Conversatio
     return next((each for each in found if each.tool == tool), found[0] if found else None)
 
 
-def draft(context: Context, conversation: Conversation, notes: Notes | None = None) -> Contract:
-    """Without `notes`, it keeps those of the stored one."""
-    from habitus.handoff.build import build_contract
-
+def draft(context: Context, conversation: Conversation, notes: Notes | None = None, *, anew: bool = False) -> Contract:
+    """Without `notes`, it keeps those of the stored one. If nothing has changed, it is the stored one."""
     stored = context.store.handoffs.get(conversation.tool, conversation.session)
     before = contract_of(stored) if stored else None
-    return build_contract(
-        context.store.journal.events(Selection(conversation.tool, conversation.session)),
-        threshold=context.settings.handoff.threshold,
-        earlier=predecessor(context, conversation),
-        notes=notes or (before.agent_notes if before else None),
-    )
+    earlier, threshold = predecessor(context, conversation), context.settings.handoff.threshold
+    count, last = context.store.journal.extent(conversation.tool, conversation.session)
+    basis = digest(repr((__version__, threshold, count, last, earlier and earlier.basis)).encode())[:12]
+    if before and before.basis == basis and not (notes or anew):
+        return before
+    from habitus.handoff.build import build_contract
+
+    events = context.store.journal.events(Selection(conversation.tool, conversation.session))
+    notes = notes or (before.agent_notes if before else None)
+    contract = build_contract(events, count, threshold=threshold, earlier=earlier, notes=notes)
+    return contract.model_copy(update={"basis": basis})
 
 
 def predecessor(context: Context, conversation: Conversation) -> Contract | None:
     """The handoff that this conversation took over. One whose own conversation went on beside it does not count."""
-    from habitus.handoff.task import asks_to_continue
-
     handoffs = context.store.handoffs
     told = read_record(HandoffFiles(context.paths.handoffs).told(conversation.tool, conversation.session))
     if told:
         candidates = list(filter(None, [handoffs.get(told["tool"], told["session"])]))
-    elif conversation.project and asks_to_continue(conversation.opening):
-        candidates = handoffs.newest(conversation.project, limit=10)
     else:
-        return None
+        candidates = handoffs.newest(conversation.project or "", limit=10)
     for stored in candidates:
         if (stored.tool, stored.session) == (conversation.tool, conversation.session):
             continue
         source = conversation_named(context, stored.tool, stored.session)
         if stored.at <= conversation.first_at and not (source and _spoke_after(context, source, conversation)):
-            return contract_of(stored)
+            from habitus.handoff.task import asks_to_continue
+
+            return contract_of(stored) if told or asks_to_continue(conversation.opening) else None
     return None
 
 

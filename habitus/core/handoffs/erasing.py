@@ -33,7 +33,7 @@ def erase(context: Context, phrases: Collection[str]) -> None:
             if conversation and (
                 before.continues in changed or _may_quote(stored, phrases) or _lost_events(context, before)
             ):
-                contract = draft(context, conversation).model_copy(update={"workspace": before.workspace})
+                contract = draft(context, conversation, anew=True).model_copy(update={"workspace": before.workspace})
             contract = contract.reworded(lambda text: blank(text, phrases))
             if contract != before:
                 shelf.keep(contract, stored.project, stored.workspace, received=stored.received)

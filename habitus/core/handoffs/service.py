@@ -150,7 +150,7 @@ class Handoffs:
             next_step=next_step,
             done_condition=done_condition or before.done_condition,
             dead_ends=tuple(dict.fromkeys(filter(None, [*before.dead_ends, *dead_ends]))),
-            step=len(self._context.store.journal.keys(Selection(conversation.tool, conversation.session))),
+            step=self._context.store.journal.extent(conversation.tool, conversation.session)[0],
         )
 
     def read(self, folder: Folder, conversation: Conversation | None = None) -> Reading:
