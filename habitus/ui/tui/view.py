@@ -67,7 +67,7 @@ class Loader(Generic[T]):
                 result = await self._app.desk.read(self._fetch)
                 if self._app.is_running and not self._outdated:
                     self._show(result)
-            except HabitusError as error:
+            except (HabitusError, OSError) as error:
                 self._app.complain(str(error))
         self._running = False
 

@@ -22,8 +22,9 @@ def test_every_example_parses():
     root = typer.main.get_command(build_app())
     for example in (*OVERALL, *(example for examples in EXAMPLES.values() for example in examples)):
         command, words = root, shlex.split(example)
-        while hasattr(command, "commands"):
+        while words and words[0] in getattr(command, "commands", ()):
             command = command.commands[words.pop(0)]
+        assert command is not root, example
         command.make_context(example, words)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from habitus.core.handoffs import Handoffs
 from tests.support.records import event
 from tests.support.reviewing import SHOP, press, put, reviewing, screen_text, texts
 
@@ -127,3 +128,11 @@ async def test_the_journal_loads_more_as_it_is_scrolled(habitus):
         habitus.store.journal.add([event(f"Task {day}", day) for day in range(250)], extract=False)
     async with reviewing(habitus, "5", "end", "end") as pilot:
         assert pilot.app.view.rows.current.opening == "Task 0"
+
+
+async def test_the_overview_shows_the_latest_handoff(habitus, home):
+    (project := home / "shop").mkdir()
+    put(habitus, "Add a discount code field.", tool="codex", project=str(project))
+    Handoffs(habitus).write(project)
+    async with reviewing(habitus, "6", size=(160, 50)) as pilot:
+        assert "normal · codex · shop · 2026-01-05" in screen_text(pilot.app)

@@ -12,9 +12,10 @@ from textual.content import Content
 from textual.widgets import Sparkline, Static
 
 from habitus.core import health
+from habitus.core.handoffs import Handoffs, Summary
 from habitus.model import Memory
 from habitus.ui.cli.output import counted, local_time
-from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, stack
+from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, project_name, stack
 from habitus.ui.tui.view import Loader, View, key
 
 _MOST_DAYS, _LEAST_DAYS = 365, 14
@@ -25,7 +26,7 @@ _TOOL_COLUMNS = {"tool": 13, "typed": 9, "last read": 18, "connection": 30}
 class Facts(NamedTuple):
     status: health.Status
     repeated: list[Memory]
-    handoffs: list[Content]
+    handoffs: list[Summary]
 
 
 class Chart(Vertical):
@@ -70,7 +71,8 @@ class Overview(View[Facts]):
         yield self._panels
 
     def fetch(self) -> Facts:
-        return Facts(health.status(self.habitus), self.habitus.store.memories.most_repeated(_MOST_LISTED), [])
+        repeated = self.habitus.store.memories.most_repeated(_MOST_LISTED)
+        return Facts(health.status(self.habitus), repeated, Handoffs(self.habitus).latest(_MOST_LISTED // 2))
 
     def show(self, fetched: Facts) -> None:
         self._charts.request()
@@ -84,7 +86,9 @@ class Overview(View[Facts]):
         self._tools.border_subtitle = " · ".join(notes)
         repeated = [cell(line(f"{len(m.evidence)}×", "$text-accent"), 5) + line(m.text) for m in fetched.repeated]
         self._repeated.update(stack(repeated) or line("You have not had to say anything twice.", MUTED))
-        self._handoffs.update(stack(fetched.handoffs) or line("None yet. `habitus handoff` writes one.", MUTED))
+        self._handoffs.update(
+            stack(map(_handoff_rows, fetched.handoffs)) or line("None yet. `habitus handoff` writes one.", MUTED)
+        )
 
     def action_scroll(self, direction: int) -> None:
         self._panels.scroll_relative(y=direction * 3, animate=False)
@@ -104,6 +108,13 @@ def _panel(title: str) -> Static:
     panel = Static(line("Looking…", MUTED), classes="panel")
     panel.border_title = title
     return panel
+
+
+def _handoff_rows(handoff: Summary) -> Content:
+    verdict = line(handoff.verdict.replace("_", " "), GOOD if handoff.verdict == "normal" else WARNING)
+    return stack(
+        [line(handoff.objective), dotted(verdict, handoff.tool, project_name(handoff.workspace), day(handoff.at))]
+    )
 
 
 def _tool_row(name: str, tool: health.ToolStatus) -> Content:
