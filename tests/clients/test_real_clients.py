@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from habitus.conversation.brief import conversation_starting
+from habitus.conversation.forking import plan_fork
+from habitus.store.journal import Selection
 from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN
 from tests.clients.mock_model import strings
 
@@ -149,3 +152,16 @@ def test_the_contract_follows_a_compaction_and_reaches_the_next_tool(client, cli
     assert "- The port must stay 8443." in first.partition(HANDOFF_OPEN)[2]
     carried = json.loads(cli("handoff", "--json").stdout)
     assert (carried["tool"], carried["exact_values"][0]["values"]) == (TOOLS[following], ["8443"])
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini", "qwen", "opencode", "copilot"])
+def test_a_tools_own_fork_has_the_earlier_conversation(client, talk, habitus, monkeypatch):
+    talk(client, "Let us discuss the zebra crossing.")
+    talk(client, "Something else entirely.")
+    habitus.syncing.read()
+    [earlier] = habitus.store.journal.search("zebra", Selection(roles=["human"]))
+    monkeypatch.setenv("PATH", f"{Path(PREFIX).expanduser() / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    plan = plan_fork(habitus, conversation_starting(habitus, earlier.session), TOOLS[client])
+    assert plan.native
+    first, *_ = talk(client, "Go on.", flags=plan.command[1:])
+    assert ("zebra crossing" in first, "Something else" in first) == (True, False)
