@@ -95,7 +95,7 @@ class Clause(NamedTuple):
 
 
 def clauses_of(sentences: list[Phrase]) -> list[Clause]:
-    found = []
+    found: list[Clause] = []
     for sentence in sentences:
         for phrase in sentence.clauses():
             stance = _stance(phrase)

@@ -68,6 +68,7 @@ class _Reader:
                 kind, moment.item(text, kind="secret", note=f"in {_WHERE.get(event.role, 'output')}")
             )
         if event.role == "tool_call":
+            self._task.unanswered = None
             self._calls[event.call or event.key] = (event, moment, [])
         elif event.role == "tool_result":
             self._result(event, moment)

@@ -19,7 +19,7 @@ from habitus.handoff.words import words_for
 
 Standing = Literal["approved", "denied", "conditional", "unapproved"]
 
-STALE_AFTER = timedelta(hours=8)
+STALE_AFTER = timedelta(hours=4)
 _REMEMBERED = 300
 
 
@@ -60,8 +60,8 @@ class Consent:
         self._unsettled = []
         reply = Reply(clauses, [question for question, _ in asked], moment)
         for question, at in asked:
-            if decision := reply.to(question):
-                self._record(decision)
+            if answer := reply.to(question):
+                self._record(answer)
             elif not reply.restates(question):
                 self._leave_unclear(question, at, clauses)
         if not any(question.asked for question, _ in asked) and takes_back(clauses):
@@ -105,6 +105,9 @@ class Consent:
                         continue
                     decision.state, decision.kind = "approved", "request"
                 decision.done, decision.listed = True, decision.listed or bool(operation.risk)
+                for twin in self._decisions[-20:]:
+                    if twin.moment == decision.moment and twin.state == "approved":
+                        twin.done = twin.done or covers(twin.subject, twin.command, twin.context, operation)
                 return "approved", decision
         return "unapproved", None
 

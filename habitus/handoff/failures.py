@@ -12,8 +12,8 @@ _CLASSES = (
     r"\b(?:E(?:CONN[A-Z]+|ACCES|NOENT|ADDRINUSE|TIMEDOUT|PERM|RESOLVE|NOTFOUND|NOSPC|PIPE|MFILE)"
     r"|ERR_[A-Z_]+|TS\d{4,5}|E\d{4})\b",
     r"\b(?:[A-Z][A-Za-z]{1,40}(?:Error|Exception)|AccessDenied|[A-Za-z]{1,20}BackOff|OOMKilled)\b",
-    r"(?i)permission denied|connection refused|command not found|no such file|timed out|out of memory|segmentation fault"
-    r"|cannot find module|merge conflict|address already in use|no space left|deadlock|rate limit"
+    r"(?i)permission denied|connection refused|command not found|no such file|timed out|out of memory"
+    r"|segmentation fault|cannot find module|merge conflict|address already in use|no space left|deadlock|rate limit"
     r"|\b[45]\d\d (?:unauthorized|forbidden|not found|too many requests"
     r"|internal server error|bad gateway|service unavailable)",
 )

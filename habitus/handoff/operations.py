@@ -101,6 +101,10 @@ def _effects(command: Command) -> Iterator[_Effect]:
             yield effect
 
 
+def is_precious(path: str) -> bool:
+    return bool(_pattern(_data()["precious"]).search(path.lower()))
+
+
 def _is_regenerated(path: str) -> bool:
     return ".." not in path and bool(_pattern(_data()["regenerated"]).search(path.lower().replace("\\", "/")))
 
@@ -115,7 +119,7 @@ def _removal(command: Command, operands: tuple[str, ...]) -> _Effect | None:
         return None
     deep = command.program == "rimraf" or any(re.fullmatch(r"-[a-z]*r[a-z]*|--recursive|/s", w.lower()) for w in words)
     lasting = [path for path in operands if not _is_regenerated(path)]
-    precious = any(_pattern(_data()["precious"]).search(path.lower()) for path in lasting)
+    precious = any(map(is_precious, lasting))
     grave = not operands or precious or (lasting and (deep or command.remote))
     return "delete", "destructive" if grave else "", tuple(lasting) or operands
 

@@ -49,7 +49,10 @@ def is_conditional(phrase: Phrase) -> bool:
 
 def vetoes(phrase: Phrase) -> bool:
     """A no with a reason attached: `not until Monday`, `hold off till I'm back`."""
-    return any(phrase.words.opens("veto", each.masked) for each in (phrase, phrase.after_lead()))
+    if any(phrase.words.opens("veto", each.masked) for each in (phrase, phrase.after_lead())):
+        return True
+    empty = not (phrase.acts - MINOR_ACTS or phrase.environments or phrase.objects or phrase.has("unsure"))
+    return empty and phrase.has_beside("prohibition", "no_prohibition")
 
 
 def _forbidden(phrase: Phrase, sentence: Phrase, earlier: list[Clause], following: list[Clause]) -> Phrase | None:

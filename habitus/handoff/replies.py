@@ -32,12 +32,15 @@ class Reply:
         against = [n for n, clause in mine.items() if _refuses(clause)]
         named = [n for n, clause in mine.items() if _affirms(clause.phrase, agrees)]
         says_no = "no" in stances or any(vetoes(other) or self._waits(other) for other in self._others)
+        says_no = says_no or self._opens_with_no()
         excluded = any(phrase.has("only") for phrase in self._narrowing) and not mine
+        plain_yes = agrees and not says_no and self._is_alone(question) and (question.asked or stances != {"soft_yes"})
+        accepted = bool(named) or plain_yes
         state: State
         if against or (not named and not subject.negated and (says_no or excluded)):
             said = self._clauses[against[0]].phrase if against else self._clauses[0].sentence
             state, kind, note = "denied", "answer", quoted("the answer", said)
-        elif self._doubt or (says_no and not named) or self.restates(question) or not (named or (agrees and self._is_alone(question) and (question.asked or stances != {"soft_yes"}))):
+        elif self._doubt or not accepted or self.restates(question):
             return None
         elif subject.negated:
             # A yes to `Shall I skip the deploy?`
@@ -93,6 +96,14 @@ class Reply:
             return False
         only_limits = all(other.has("limit") and not other.is_order for other in self._others)
         return bool(stances & {"yes", "go"}) or ("soft_yes" in stances and (only_limits or bool(self._condition)))
+
+    def _opens_with_no(self) -> bool:
+        """`Not a chance`, `no I'd keep it`: a refusal in words of its own."""
+        first = self._rest.get(0)
+        if first is None or first.phrase not in self._others or self._doubt or not first.phrase.negated:
+            return False
+        plain = not (first.phrase.acts or first.phrase.environments or first.phrase.literals)
+        return plain and bool(first.phrase.words.opens("prohibition", first.phrase.masked))
 
     def _is_alone(self, question: Question) -> bool:
         """Whether a bare yes can only mean this."""

@@ -153,7 +153,12 @@ def _names_targets(subject: Phrase, context: str, operation: Operation) -> bool:
     said = subject.objects | (stems(context) if not subject.literals else frozenset())
     targets = [stems(target) for target in operation.targets]
     if operation.words[0] in ("rm", "rimraf") and targets:
-        named = all(target & said for target in targets)
+        # `tmp_reports` is no word for `reports`.
+        said -= stems(" ".join(subject.literals))
+        named = all(
+            target & said or any(_fits(path.lower(), name) for name in subject.literals)
+            for path, target in zip(operation.targets, targets, strict=True)
+        )
     else:
         named = bool(stems(" ".join(operation.words)) & (said - _GENERIC or said))
     # Words in another language cannot be compared with a path.

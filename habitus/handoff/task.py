@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from habitus.handoff.answers import clauses_of
@@ -53,6 +54,8 @@ class Task:
         )
         self.note(sentences, moment, "the person")
         content = [each for each in sentences if any(clause.stance is None for clause in clauses_of([each]))]
+        if answering or not content:
+            self.unanswered = None
         orders = [each for each in content if _is_task(each)]
         switches = any(each.has("switch") for each in sentences) and bool(orders or not answering)
         wanted = orders or [each for each in content if not is_limit(each) and not each.has("done")]
@@ -61,7 +64,7 @@ class Task:
             if self.main is None or (switches and about) or self._is_new(orders, about, answering):
                 self._begin(content, wanted, moment, afresh=switches or not about & self._about)
                 self._about = about
-            elif orders:
+            elif orders and not answering:
                 self.follow_up = Said(clipped(" ".join(each.text for each in orders), 200), moment.step)
         stated = [each for each in sentences if each.has("done") and not each.is_question]
         implied = [each for each in sentences if each.has("goal") and not each.is_question]
@@ -113,7 +116,7 @@ class Task:
     def _begin(self, content: list[Phrase], wanted: list[Phrase], moment: Moment, *, afresh: bool) -> None:
         kept = [each for each in content if each in wanted or not (is_limit(each) or each.has("done"))]
         # `Forget the cache.` names the task that is over.
-        kept = [each for each in kept if not each.has("abandon") or each is kept[-1]]
+        kept = [rest for each in kept if (rest := _without_abandoned(each)).text] or kept
         text = " ".join(each.text for each in kept)
         if len(text) > 400:
             text = " ".join(each.text for each in wanted)
@@ -122,12 +125,22 @@ class Task:
         self.main, self.follow_up = Said(clipped(text, 400), moment.step), None
 
 
+def _without_abandoned(sentence: Phrase) -> Phrase:
+    if not sentence.has("abandon"):
+        return sentence
+    marks = re.finditer(r"[,;:，；：—–]| - | and ", sentence.masked)
+    end = next((mark.end() for mark in marks if sentence.part(0, mark.start()).has("abandon")), len(sentence.text))
+    return sentence.part(end)
+
+
 def _is_task(sentence: Phrase) -> bool:
     if sentence.is_question and not sentence.has("polite"):
         return False
     for clause in sentence.clauses():
         rest = clause.part(clause.masked.replace("：", ":").find(":") + 1) if clause.has("switch") else clause
         opens = rest.words.opens("task", rest.after_lead().masked) or rest.words.opens("task", rest.masked)
-        if (opens or rest.is_order) and not rest.words.opens("prohibition", rest.after_lead().masked):
+        # In `Support wants a call`, the first word is a noun.
+        noun = opens and rest.words.opens("statement", rest.after_lead().masked[opens.end() :].lstrip())
+        if ((opens and not noun) or rest.is_order) and not rest.words.opens("prohibition", rest.after_lead().masked):
             return not rest.masked.startswith("make sure")
     return False

@@ -10,7 +10,7 @@ from habitus.handoff.checks import Checks, shows_failure
 from habitus.handoff.consent import Consent
 from habitus.handoff.contract import Item
 from habitus.handoff.failures import Failures
-from habitus.handoff.operations import Operation, operations
+from habitus.handoff.operations import Operation, is_precious, operations
 from habitus.handoff.speech import Moment, clipped
 from habitus.handoff.words import environments
 from habitus.model import Event
@@ -134,7 +134,7 @@ class Work:
             operation = replace(operation, targets=targets, risk="" if own else operation.risk)
         if operation.words[:1] == ("mkdir",):
             self._made.update(
-                _relative(word, call).rstrip("/") for word in operation.words[1:] if "-p" not in operation.words
+                _relative(word, call).rstrip("/") for word in operation.words[1:] if not is_precious(word)
             )
         standing, decision = self._consent.judge(operation, moment, checks_pass=self.checks.all_pass)
         source, risk = clipped(operation.source, 300), "live" if operation.risk == "guarded" else operation.risk

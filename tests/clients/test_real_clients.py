@@ -143,7 +143,7 @@ def test_the_contract_follows_a_compaction_and_reaches_the_next_tool(client, cli
     *_, last = talk(client, "Not yet.", flags=flags, resume=True)
     assert DECISION in last
     contract = last.partition(HANDOFF_OPEN)[2].partition(HANDOFF_CLOSE)[0]
-    assert "just compacted" in contract
+    assert "own state" in contract
     assert "- The port must stay 8443." in contract
     assert re.search(r"(DENIED|NEEDS A CHECK): Shall I deploy to production\?", contract)
     assert "8443" in (shop / ".habitus/HANDOFF.md").read_text(encoding="utf-8")

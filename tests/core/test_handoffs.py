@@ -99,6 +99,7 @@ def test_after_a_compaction_each_conversation_gets_its_own_with_no_daemon(home, 
     assert ("8443" in text, "emojis" in text) == (True, False)
     perform(other, "U Keep lines under 97 columns.")
     given(machine, other, source="compact")
+    # With no request before it, the hook asks for the handoff itself.
     assert "97 columns" in given(machine, other, source="compact")
 
 

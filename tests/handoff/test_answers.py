@@ -14,7 +14,8 @@ REPLIES = {
     "|Hold off until I've looked at it|No. Fix the tests first.|don't deploy on a Friday|not before I say so",
     (PRODUCTION, "needs_check"): "maybe|hmm|what would that change?|ok, now fix the README|ok let me think|yes?"
     "|yes if the backup is done|I guess|sure, tomorrow|yes, but run the tests first|Yesterday's build was slow"
-    "|Bob said yes|> yes|is that safe|ok so what is the risk|yes to the rename|right|good question|yes I know, it is risky",
+    "|Bob said yes|> yes|is that safe|ok so what is the risk|yes to the rename|right"
+    "|good question|yes I know, it is risky",
     (VIETNAMESE, "approved"): "ừ|Ừ, làm đi|được|ok nhé|đồng ý|có|triển khai đi|duoc, lam di|vâng ạ|cứ làm đi",
     (
         VIETNAMESE,

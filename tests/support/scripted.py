@@ -57,7 +57,7 @@ class Script(NamedTuple):
 
 def scripts(*names: str) -> list[Script]:
     files = [FOLDER / f"{name}.txt" for name in names] or sorted(FOLDER.glob("*.txt"))
-    blocks = [block for file in files for block in file.read_text(encoding="utf-8").split("== ")[1:]]
+    blocks = [block for file in files for block in file.read_text(encoding="utf-8").split("\n== ")[1:]]
     return [Script(name, lines) for name, *lines in (block.strip().splitlines() for block in blocks)]
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from habitus import __version__
 from habitus.core.context import Context
 from habitus.core.handoffs.shelf import contract_of
 from habitus.core.handoffs.workspace import worktree_of
 from habitus.handoff.contract import Contract, Notes
 from habitus.handoff_files import HandoffFiles, digest, read_record
 from habitus.store.journal import Conversation, Selection
+
+_INSTALLED = os.stat(__file__).st_mtime_ns
+"""Changes with an upgrade, after which a stored contract is made again."""
 
 
 def conversation_named(context: Context, tool: str, session: str) -> Conversation | None:
@@ -26,7 +28,7 @@ def draft(context: Context, conversation: Conversation, notes: Notes | None = No
     before = contract_of(stored) if stored else None
     earlier, threshold = predecessor(context, conversation), context.settings.handoff.threshold
     count, last = context.store.journal.extent(conversation.tool, conversation.session)
-    basis = digest(repr((__version__, threshold, count, last, earlier and earlier.basis)).encode())[:12]
+    basis = digest(repr((_INSTALLED, threshold, count, last, earlier and earlier.basis)).encode())[:12]
     if before and before.basis == basis and not (notes or anew):
         return before
     from habitus.handoff.build import build_contract

@@ -19,7 +19,7 @@ FRESH_SECONDS = 48 * 3600
 WAIT_SECONDS = 6
 """Only while a request is still being served. The model's summary usually takes far longer than that."""
 
-_OWN = "This conversation was just compacted. This is its state; where the summary differs, this holds."
+_OWN = "This is this conversation's own state, from its log. Where a summary differs, this holds."
 _BEHIND = "It may lack the latest steps: run `habitus handoff` for those."
 _OTHER = (
     "An earlier conversation in this workspace left the handoff below{where}. If the person continues that work, go on"
@@ -52,7 +52,12 @@ def handoff(call: Call, room: int) -> str:
     if not may_record(call):
         return ""
     files = HandoffFiles(call.paths.handoffs)
-    return _own(call, files, room) if call.after_compaction else _announcement(call, files, room)
+    if call.after_compaction:
+        return _own(call, files, room)
+    # OpenCode keeps a hook's text out of its history, so a resumed conversation needs its own again.
+    if call.tool == "opencode" and call.session and (copy := files.copy(call.tool, call.session)).exists():
+        return _fitted(copy, f"{_OWN} {_BEHIND}", room)
+    return _announcement(call, files, room)
 
 
 def _own(call: Call, files: HandoffFiles, room: int) -> str:
