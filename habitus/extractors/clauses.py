@@ -54,7 +54,7 @@ class Clause:
 
     @property
     def replaced(self) -> frozenset[str]:
-        return frozenset(self._following("instead")[:1])
+        return frozenset(self._following("instead"))
 
     @property
     def purpose(self) -> frozenset[str]:

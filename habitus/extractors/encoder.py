@@ -30,22 +30,22 @@ class Encoder:
         # Torch's threads otherwise spin while they wait for each other, which on a busy machine costs tenfold.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         self._adapted: Adapted | None = None
-        folder = _on_this_machine(model)
-        if folder is None:
-            _check_hub(model)
-        try:
-            self.model = _load(folder or model, local=folder is not None)
-        except Exception as error:
-            if folder is None or Path(model).expanduser().is_dir():
-                raise _unavailable(model, error) from error
-            self.model = _finish_download(model)
+        with _without_garbage_collection():
+            self.model = _open(model)
+
+            from habitus.extractors.lean_tokenizer import LeanTokenizer
+            from habitus.extractors.word_table import leave_words_on_disk
+
+            folder = Path(_on_this_machine(model) or model)
+            leave_words_on_disk(self.model, folder)
+            self._tokenizer = LeanTokenizer(self.model, folder)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
         if not texts:
             return np.zeros((0, self.model.get_embedding_dimension()), np.float32)
         vectors = self.model.encode(
-            [_encodable(text) for text in texts], batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
+            self._prepared(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, np.float32)
 
@@ -55,7 +55,11 @@ class Encoder:
 
         if self._adapted is None or self._adapted.weights is not weights:
             self._adapted = Adapted(self.model, weights)
-        return self._adapted.outputs([_encodable(text) for text in texts])
+        return self._adapted.outputs(self._prepared(texts))
+
+    def _prepared(self, texts: Sequence[str]) -> list[str]:
+        self._tokenizer.cover(texts)
+        return [text.encode(errors="replace").decode() for text in texts]
 
 
 def is_default_model(model: str) -> bool:
@@ -64,8 +68,20 @@ def is_default_model(model: str) -> bool:
     return any(part == name or part.endswith((f"--{name}", f"_{name}")) for part in Path(model).parts)
 
 
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+def _open(model: str) -> Any:
+    """From this machine if it can be, with no connection at all."""
+    if folder := _on_this_machine(model):
+        try:
+            return _load(folder, local=True)
+        except Exception as error:
+            # A cached folder that does not load was left by an interrupted download, which can be finished.
+            if Path(model).expanduser().is_dir():
+                raise _unavailable(model, error) from error
+    _check_hub(model)
+    try:
+        return _load(model, local=False)
+    except Exception as error:
+        raise _unavailable(model, error) from error
 
 
 def _hub_name(model: str) -> str:
@@ -94,29 +110,14 @@ def _check_hub(model: str) -> None:
         raise _unavailable(model, error) from error
 
 
-def _finish_download(model: str) -> Any:
-    """An interrupted download leaves a cached folder that does not load."""
-    _check_hub(model)
-    try:
-        return _load(model, local=False)
-    except Exception as error:
-        raise _unavailable(model, error) from error
-
-
 def _load(source: str, *, local: bool) -> Any:
-    with _without_garbage_collection():
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
 
-        from habitus.extractors.word_table import leave_words_on_disk
-
-        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        if local:
-            logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        model = SentenceTransformer(source, device="cpu", local_files_only=local)
-    if folder := _on_this_machine(source):
-        leave_words_on_disk(model, Path(folder))
-    return model
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    if local:
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    return SentenceTransformer(source, device="cpu", local_files_only=local)
 
 
 @contextmanager

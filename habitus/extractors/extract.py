@@ -17,7 +17,7 @@ from habitus.model import Finding
 
 __all__ = ["VERSION", "Explanation", "Extractor", "Feedback", "Message"]
 
-VERSION = "learned-1"
+VERSION = "learned-2"
 
 Estimates = list[list[Estimate | None]]
 

@@ -150,7 +150,9 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
         if same_place and not (ours | theirs) - values:
             return "opposes"
         return "unsure" if same_place or nested else None
-    if a.chosen == b.chosen and (a.chosen or a.refused == b.refused) and same_place:
+    # Once a choice has been given a place, naming it again with a word more or less is no new rule.
+    reworded = nested and here ^ there <= a.unlisted | b.unlisted and a.words & b.words and cosine >= NEIGHBOUR_COSINE
+    if a.chosen == b.chosen and (a.chosen or a.refused == b.refused) and (same_place or reworded):
         return "opposes" if _numbers_differ(a, b) else "same"
     return None
 

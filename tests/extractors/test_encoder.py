@@ -20,6 +20,14 @@ def test_vectors_are_the_plain_models(encoder, find):
     assert encoder.embed([]).shape == (0, 384)
 
 
+def test_saving_memory_changes_no_vector(encoder):
+    from sentence_transformers import SentenceTransformer
+
+    plain = SentenceTransformer(DEFAULT_MODEL, device="cpu", local_files_only=True)
+    for texts in (["Đừng dùng tab 😀", "以后都用 pnpm", "naïve café"], ["Всегда пиши тесты", "항상 테스트", "tabs"]):
+        assert encoder.embed(texts) == pytest.approx(plain.encode(texts, normalize_embeddings=True), abs=1e-5)
+
+
 def test_no_model_and_no_hub_is_one_clear_line(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
