@@ -12,7 +12,6 @@ EXAMPLES: dict[str, tuple[str, ...]] = {
     "search": ('search "which database"', "search commit --all --json"),
     "journal": ("journal --tool codex --since 2026-03-01", 'journal --search "rate limit"'),
     "fork": ('fork find "add refunds to the checkout"', "fork start 3f9a --in codex"),
-    "fork": ('fork find "add rate limiting to the API"', "fork start 5167ed6b --in codex"),
     "handoff": ("handoff", "handoff --project ~/code/shop --check", "handoff validate"),
     "remember": ('remember "Answer in Vietnamese"', 'remember "Prices are integer cents" --project .'),
     "accept": ("accept 3f9a 81c0",),

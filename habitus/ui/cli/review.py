@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import sys
 from pathlib import Path
 
 from habitus.core.facade import Habitus
@@ -20,6 +22,10 @@ def review() -> None:
 
 
 def open_review(habitus: Habitus, greeting: str = "") -> None:
+    # At its default, the collector pauses again and again while Textual and the long lists load.
+    gc.set_threshold(50_000)
+    # A thread that is writing the packs must hand over quickly to the one that answers a key.
+    sys.setswitchinterval(0.001)
     from habitus.ui.tui.app import run_review
 
     for problem in run_review(habitus, Path.cwd(), greeting):

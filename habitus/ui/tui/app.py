@@ -29,7 +29,7 @@ from habitus.ui.tui.desk import Desk
 from habitus.ui.tui.view import TABS, Loader, View
 
 _POLL_SECONDS = 1
-_PUBLISH_SECONDS = 1
+_PUBLISH_SECONDS = 3
 """The packs are rewritten once the keys have rested this long."""
 
 Pulse = tuple[tuple[int, int], int, dict[Status, int]]
