@@ -83,6 +83,8 @@ class Consent:
     def judge(self, operation: Operation, moment: Moment, *, checks_pass: bool) -> tuple[Standing, Decision | None]:
         """The person's latest word on it decides."""
         for decision in reversed(self._decisions):
+            if decision.kind in ("unclear", "unanswered"):
+                continue
             subject = decision.subject
             if decision.state == "denied" or decision.kind == "withdrawn":
                 # After a refused edit the person says what to write instead.

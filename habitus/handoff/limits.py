@@ -110,6 +110,8 @@ def _rules_in(sentence: Phrase, moment: Moment) -> list[_Rule]:
 
 
 def _opposed(old: _Rule, new: _Rule) -> bool:
+    if old.forbids and new.forbids:
+        return False
     if old.clause.environments != new.clause.environments or not is_limit(old.sentence):
         return False
     if old.numbers and new.numbers and not (old.forbids or new.forbids):

@@ -68,7 +68,8 @@ def operations(line: str) -> tuple[Operation, ...]:
         exported += () if command.words else command.setting
         checked = checked and command.joined_by in ("&&", "|")
         for kind, risk, targets in _effects(command):
-            places = environments(" ".join([*exported, *command.setting, *command.words, command.stdin[:400]]))
+            named = [*exported, *command.setting, *command.words, command.stdin[:400]]
+            places = frozenset() if kind == "read" or kind in _data()["checks"] else environments(" ".join(named))
             if risk == "shared":
                 risk = "live" if places & SHARED or (command.remote and "local" not in places) else ""
             words = (command.program, *(word for word in command.words[1:] if not _NOISE.fullmatch(word)))
@@ -159,7 +160,7 @@ def _listed(command: Command, line: str, operands: tuple[str, ...]) -> _Effect |
     if not _pattern(data["harmless_name"]).search(name):
         for kind, risk, pattern in data["scripts"]:
             if _pattern(pattern).search(name):
-                return kind, risk, operands
+                return kind, risk, () if kind == "drop" else operands
         if "production" in environments(" ".join(command.words)) and not _pattern(data["runners"]).match(line):
             return "run", "live", operands
     return (
@@ -184,6 +185,8 @@ def _refined(kind: str, risk: str, command: Command, operands: tuple[str, ...]) 
         if named and all(_is_regenerated(path) or path.endswith(".log") for path in named):
             return "other", "", ()
         return kind, "", tuple(path for path in lasting if not path.startswith("s/"))
+    if kind == "drop":
+        return kind, risk, ()
     if risk == "live" and kind != "publish" and environments(" ".join(command.words)) == {"local"}:
         return kind, "", operands
     return kind, risk, operands

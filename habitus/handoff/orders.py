@@ -65,8 +65,10 @@ def _forbidden(phrase: Phrase, sentence: Phrase, earlier: list[Clause], followin
         return phrase
     if grave and phrase.has("by_person"):
         return phrase
-    if phrase.acts and (phrase.has("awaits_person") or any(_only_waits(clause) for clause in following)):
-        return phrase if phrase.has("awaits_person") else sentence
+    if (phrase.acts or phrase.environments) and phrase.has("awaits_person"):
+        return phrase
+    if phrase.acts and any(map(_only_waits, following)):
+        return sentence
     beside = [clause for clause in earlier if clause.sentence is sentence]
     if phrase.acts and beside and _only_waits(beside[-1]):
         return sentence

@@ -19,6 +19,7 @@ _ALSO_MEANS = {
     "pull_request": {"push"},
 }
 _BRANCHES = frozenset({"main", "master", "develop", "trunk"})
+_DATABASE = stems("database db 据库")
 _GENERIC = stems("file files folder directory table database db branch data rows records")
 
 
@@ -151,6 +152,8 @@ def _latin(objects: frozenset[str]) -> frozenset[str]:
 def _names_targets(subject: Phrase, context: str, operation: Operation) -> bool:
     about = subject.objects - _GENERIC
     said = subject.objects | (stems(context) if not subject.literals else frozenset())
+    if operation.kind == "drop" and not operation.targets + subject.literals and subject.objects & _DATABASE:
+        return True
     targets = [stems(target) for target in operation.targets]
     if operation.words[0] in ("rm", "rimraf") and targets:
         # `tmp_reports` is no word for `reports`.
@@ -179,7 +182,8 @@ def _guards_path(subject: Phrase, operation: Operation) -> bool:
     if subject.literals:
         return not about and _names_path(subject, operation)
     folders = {stem for path in operation.targets for part in path.split("/")[:-1] for stem in stems(part)}
-    return len(about) == 1 and about <= folders and (subject.has("place") or "touch" in subject.lower)
+    plural = any(f"{stem}s" in subject.lower for stem in about)
+    return len(about) == 1 and about <= folders and (plural or subject.has("place") or "touch" in subject.lower)
 
 
 def _fits(path: str, name: str) -> bool:

@@ -133,11 +133,13 @@ def _after_message(line: str, start: int, end: int) -> int:
 
 
 def _unquoted(word: str) -> str:
+    if word.isalnum():
+        return word
     return _QUOTED.sub(lambda part: part[1] or part[3] or (part[2] or "").replace('\\"', '"'), word)
 
 
 def _name(word: str) -> str:
-    return re.split(r"[/\\]", word)[-1].lower().removesuffix(".exe")
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
 def _unwrapped(command: Command, depth: int) -> Iterator[Command]:
@@ -149,7 +151,7 @@ def _unwrapped(command: Command, depth: int) -> Iterator[Command]:
             del words[0]
         elif _ASSIGNMENT.match(words[0]):
             setting.append(words.pop(0))
-        elif re.fullmatch(r"python[\d.]*|py", name) and words[1:2] == ["-m"]:
+        elif words[1:2] == ["-m"] and re.fullmatch(r"python[\d.]*|py", name):
             del words[:2]
         elif name in ("kubectl", "oc") and "exec" in words and "--" in words:
             setting += words[1 : words.index("--")]

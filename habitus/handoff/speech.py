@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from habitus.extractors.own_words import stretches
@@ -46,6 +46,11 @@ def stems(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=2048)
+def _holds(words: Words, text: str, name: str, ignored: str = "") -> bool:
+    return words.find(name, words.pattern(f"{{{ignored}}}").sub("§", text) if ignored else text) is not None
+
+
 @dataclass(frozen=True)
 class Phrase:
     """A sentence, or a part of one."""
@@ -67,10 +72,10 @@ class Phrase:
         return _QUOTATION.sub(lambda quoted: "§" * len(quoted[0]), self.lower[: self.gloss])
 
     def has(self, name: str) -> bool:
-        return self.words.find(name, self.masked) is not None
+        return _holds(self.words, self.masked, name)
 
     def has_beside(self, name: str, ignored: str) -> bool:
-        return self.words.find(name, self.words.pattern(f"{{{ignored}}}").sub("§", self.masked)) is not None
+        return _holds(self.words, self.masked, name, ignored)
 
     @cached_property
     def negated(self) -> bool:
@@ -113,7 +118,7 @@ class Phrase:
     @cached_property
     def objects(self) -> frozenset[str]:
         """The words that say what it is about, besides its act and its environment."""
-        idle = "{act}|{production}|{staging}|{local}|{offer_word}|{negation}|{stop_words}|{filler}|{only}|{soft_yes}"
+        idle = "{awaiting}|{act}|{production}|{staging}|{local}|{offer_word}|{negation}|{stop_words}|{filler}|{only}|{soft_yes}"
         bare = self.words.pattern(idle).sub(" ", _LITERAL.sub(" ", self.lower))
         return stems(" ".join([bare, *self.literals]))
 
@@ -125,7 +130,8 @@ class Phrase:
         pause = r"[,;，；]|\s[—–-]{1,2}\s|—|…|\.{3}|{joint}(?=\s*+(?:{lead}\s*+){0,3}(?:{act}|{negation}|{production}))"
         cuts = [(found.start(), found.end()) for found in self.words.pattern(pause).finditer(self.masked)]
         starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(self.text)]
-        return [part for start, end in zip(starts, ends, strict=True) if (part := self.part(start, end)).text]
+        parts = (self.part(start, end) for start, end in zip(starts, ends, strict=True))
+        return list(dict.fromkeys(part for part in parts if part.text))
 
     def after_lead(self) -> Phrase:
         lead = self.words.pattern(r"(?:\s*+{lead}[\s,:，]*+){0,6}").match(self.masked)
