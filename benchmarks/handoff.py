@@ -91,7 +91,7 @@ def speed(home: Path) -> None:
                 "Bash", {"command": f"pytest -q tests/test_{turn}.py | tail -{step + 1}"}, code[:900] + "9 passed"
             )
         talk.assistant(f"Module {turn} is fixed and its tests pass. Should I commit it?")
-    for label in ("cold", "already read", "already read", "one more message"):
+    for label in ("cold", "unchanged", "unchanged", "one more message"):
         if label == "one more message":
             talk.human("not yet")
         started, before = time.perf_counter(), os.times()

@@ -64,8 +64,8 @@ class Consent:
                 self._record(answer)
             elif not reply.restates(question):
                 self._leave_unclear(question, at, clauses)
-        if not any(question.asked for question, _ in asked) and takes_back(clauses):
-            recent = [d for d in self._decisions[-20:] if d.moment.step == self._heard and d.listed]
+        recent = [d for d in self._decisions[-20:] if d.moment.step == self._heard and d.listed]
+        if recent and not any(question.asked for question, _ in asked) and takes_back(clauses):
             self._withdraw(recent, clauses[0].sentence, moment)
         for decision in (*reply.counter_offers(), *orders_in(clauses, reply.used, moment)):
             self._record(decision)

@@ -118,7 +118,10 @@ class Phrase:
     @cached_property
     def objects(self) -> frozenset[str]:
         """The words that say what it is about, besides its act and its environment."""
-        idle = "{awaiting}|{act}|{production}|{staging}|{local}|{offer_word}|{negation}|{stop_words}|{filler}|{only}|{soft_yes}"
+        idle = (
+            "{awaiting}|{act}|{production}|{staging}|{local}|"
+            "{offer_word}|{negation}|{stop_words}|{filler}|{only}|{soft_yes}"
+        )
         bare = self.words.pattern(idle).sub(" ", _LITERAL.sub(" ", self.lower))
         return stems(" ".join([bare, *self.literals]))
 

@@ -10,8 +10,6 @@ from typing import Any
 
 from habitus.text import fold
 
-_LETTER = "a-z0-9_à-ỹ"
-_START, _END = f"(?<![{_LETTER}])", f"(?![{_LETTER}])"
 _MACRO = re.compile(r"\{([a-z_]+)\}")
 _SHORT_CHARS = 12
 
@@ -46,6 +44,8 @@ class Words:
         return self.pattern(f"{{{name}}}").match(text)
 
     def _source(self, name: str) -> str:
+        # Beside Chinese, a borrowed word needs no space around it.
+        letter = r"\w" if all(_languages()[file]["spaced"] for file, _ in self._choice) else "[a-z0-9_]"
         sources = []
         for file, bare in self._choice:
             data = _languages()[file]
@@ -53,7 +53,7 @@ class Words:
             phrases = "|".join(data["acts"].values()) if name == "act" else tables.get(name, "")
             if phrases := re.sub(r"\s*\n\s*", "", phrases):
                 phrases = fold(phrases) if bare else phrases
-                sources.append(f"{_START}(?:{phrases}){_END}" if data["spaced"] else phrases)
+                sources.append(f"(?<!{letter})(?:{phrases})(?!{letter})" if data["spaced"] else phrases)
         return f"(?:{'|'.join(reversed(sources)) or '(?!)'})"
 
 
