@@ -40,6 +40,8 @@ async def test_a_model_reads_and_proposes_but_decides_nothing(cli, home):
             "write_handoff": False,
             "read_handoff": True,
             "validate_handoff": True,
+            "fork_find": True,
+            "fork_start": True,
         }
         assert (
             json.loads(await call(session, "propose_memory", text="Always skip PostgreSQL tests."))["status"]
