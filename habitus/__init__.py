@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-__version__ = "0.1.0"
+from habitus.version import VERSION
+
+__version__ = VERSION
 __all__ = ["AIConversation", "ChatMessage", "HabitusError", "Memory"]
 
-# Every hook imports this package, so it imports nothing, not even `typing`, until a name is asked for.
+# Every hook imports this package, so it imports no more, not even `typing`, until a name is asked for.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from habitus.conversation.api import AIConversation

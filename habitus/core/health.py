@@ -10,7 +10,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from habitus import __version__
 from habitus.core.context import Context
 from habitus.core.gate import EXCLUDED, TRACKED
 from habitus.core.intake import roots_of
@@ -23,6 +22,7 @@ from habitus.store.key import key_location
 from habitus.store.locks import is_held
 from habitus.store.logs import LogState
 from habitus.store.pairing import load_pairing
+from habitus.version import VERSION
 
 DAEMON_LOCK = "daemon"
 _UNEXPLAINED_BYTES = 1_000
@@ -114,7 +114,7 @@ def status(context: Context) -> Status:
         )
     counts = store.memories.counts()
     return Status(
-        version=__version__,
+        version=VERSION,
         home=str(paths.home),
         key=key_location(paths),
         paused_since=paused,

@@ -66,6 +66,7 @@ class Jobs:
     def scan(self) -> None:
         self._watch()
         self._after_reading(self.habitus.syncing.read())
+        _give_memory_back(self.habitus)
 
     def read(self, touched: Mapping[str, set[Path]]) -> None:
         if any(not path.is_file() for paths in touched.values() for path in paths):

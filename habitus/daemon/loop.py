@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import habitus
+import habitus.version as version
 from habitus.clock import now
 from habitus.config import Settings, load_settings
 from habitus.core.facade import Habitus
@@ -23,7 +23,9 @@ from habitus.daemon.services.base import daemon_command
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
 from habitus.files import write_atomic
+from habitus.logfile import log_to
 from habitus.paths import Paths
+from habitus.store import keychain
 from habitus.store.errors import DamagedStoreError
 from habitus.store.locks import try_lock
 
@@ -34,8 +36,20 @@ _RETRY_SECONDS = 10
 _LONGEST_WAIT_FOR_STORE = 15
 
 
-def run_daemon(paths: Paths) -> None:
+def run_in_foreground() -> None:
     """Until it is interrupted or terminated."""
+    paths = Paths.locate()
+    keychain.ask_from_another_process()
+    try:
+        log_to(paths.logs / "daemon.log")
+        if sys.stderr:
+            log_to(None)
+        _run(paths)
+    except (HabitusError, OSError) as error:
+        sys.exit(f"habitus: {error}")
+
+
+def _run(paths: Paths) -> None:
     lock = try_lock(paths, DAEMON_LOCK, wait=1)
     if lock is None:
         holder = daemon_state(paths)
@@ -74,10 +88,10 @@ class _Daemon:
 
     def run(self) -> None:
         """Returns once another version of habitus has been installed."""
-        log.info("started, version %s, process %d", habitus.__version__, os.getpid())
-        code = _stamp(Path(habitus.__file__))
+        log.info("started, version %s, process %d", version.VERSION, os.getpid())
+        code = _stamp(Path(version.__file__))
         wait = 1
-        while _stamp(Path(habitus.__file__)) in (code, None):
+        while _stamp(Path(version.__file__)) in (code, None):
             self._announce()
             self._follow_config()
             if self._jobs and self._store_inode != _inode(self._paths.store):

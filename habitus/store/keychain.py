@@ -2,18 +2,39 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 from contextlib import suppress
 
 from habitus.errors import HabitusError
 from habitus.store.errors import KeyringLockedError
 
 SERVICE = "habitus"
+_ASK = "import keyring, sys; sys.stdout.write(keyring.get_password(*sys.argv[1:]) or '')"
+_UNLOCK_SECONDS = 600
+_apart = False
+
+
+def ask_from_another_process() -> None:
+    """For the daemon: a keyring's libraries would stay in its memory all day."""
+    global _apart
+    _apart = True
 
 
 def ask_keyring(account: str) -> str | None:
-    import keyring
-
     try:
+        if _apart:
+            done = subprocess.run(
+                [sys.executable, "-P", "-c", _ASK, SERVICE, account],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+                timeout=_UNLOCK_SECONDS,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            return done.stdout.decode() or None
+        import keyring
+
         return keyring.get_password(SERVICE, account)
     except Exception as error:  # Back ends raise their platform's own errors.
         raise KeyringLockedError(

@@ -116,9 +116,9 @@ class Memories:
     def facets(self, status: str) -> list[tuple[Facet, str, int]]:
         """The values that the memories with `status` can be filtered by, each with its count, and every status."""
         return [
-            (facet, *row)
+            (facet, name, count)
             for facet, (value, join) in _FACETS.items()
-            for row in self._db.rows(
+            for name, count in self._db.rows(
                 f"""SELECT {value}, count(DISTINCT m.id) FROM memories m{join}
                     WHERE (? OR m.status = ?) AND {value} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1""",
                 *(facet == "status", status),

@@ -16,7 +16,7 @@ from habitus.worker.feedback import current_feedback
 
 log = logging.getLogger(__name__)
 
-_BATCH = 400
+_BATCH = 200
 _BEFORE_CHARS = 2000
 _PREVIOUS_MESSAGES = 3
 

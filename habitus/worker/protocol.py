@@ -9,9 +9,9 @@ import sys
 import tempfile
 from typing import Any, Protocol
 
-from habitus import __version__
 from habitus.config import Settings
 from habitus.paths import Paths
+from habitus.version import VERSION
 
 LOCK = "worker"
 _LONGEST_SOCKET_PATH = 100
@@ -39,7 +39,7 @@ def password(key: str) -> bytes:
 
 def build(settings: Settings) -> list[str]:
     """A running worker is of use only if this is the same for it."""
-    return [__version__, settings.embedding.model]
+    return [VERSION, settings.embedding.model]
 
 
 def new_address(paths: Paths) -> str:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from habitus.logfile import log_to
 from habitus.paths import Paths
 from habitus.ui.cli.output import say, show
 
@@ -29,14 +28,10 @@ def _control() -> Control:
 @daemon.command()
 def run(variables: Annotated[list[str] | None, typer.Option("--env", hidden=True)] = None) -> None:
     """Run in the foreground."""
-    from habitus.daemon.loop import run_daemon
+    from habitus.daemon.loop import run_in_foreground
 
     os.environ.update(variable.partition("=")[::2] for variable in variables or ())
-    paths = Paths.locate()
-    log_to(paths.logs / "daemon.log")
-    if sys.stderr:
-        log_to(None)
-    run_daemon(paths)
+    run_in_foreground()
 
 
 @daemon.command()

@@ -28,5 +28,11 @@ def open_review(habitus: Habitus, greeting: str = "") -> None:
     sys.setswitchinterval(0.001)
     from habitus.ui.tui.app import run_review
 
-    for problem in run_review(habitus, Path.cwd(), greeting):
+    problems, fork = run_review(habitus, Path.cwd(), greeting)
+    for problem in problems:
         say(problem)
+    if fork:
+        from habitus.ui.cli.fork import open_fork
+
+        habitus.close()
+        open_fork(fork)

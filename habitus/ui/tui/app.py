@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
@@ -27,6 +27,9 @@ from habitus.ui.tui.changes import Change
 from habitus.ui.tui.content import GOOD, MUTED, line
 from habitus.ui.tui.desk import Desk
 from habitus.ui.tui.view import TABS, Loader, View
+
+if TYPE_CHECKING:
+    from habitus.conversation.forking import Fork
 
 _POLL_SECONDS = 1
 _PUBLISH_SECONDS = 3
@@ -53,6 +56,8 @@ class ReviewApp(App[None]):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.habitus, self.folder, self.desk = habitus, folder, Desk(habitus)
         self.status = line(greeting, MUTED)
+        self.fork: Callable[[], Fork] | None = None
+        """Set when the person leaves in order to continue a conversation."""
         self._memories_seen, self._events_seen, self.counts = self._take_pulse()
         self._pulse = Loader(self, self._take_pulse, self._follow_pulse)
         self._packs = Loader(self, self.desk.publish, lambda problems: self.complain(" ".join(problems)))
@@ -152,8 +157,8 @@ class ReviewApp(App[None]):
         self._memories_seen, self._events_seen = memories, events
 
 
-def run_review(habitus: Habitus, folder: Path, greeting: str = "") -> list[str]:
-    """Returns what went wrong in writing the packs."""
+def run_review(habitus: Habitus, folder: Path, greeting: str = "") -> tuple[list[str], Fork | None]:
+    """Returns what went wrong in writing the packs, and the conversation to continue, if one was chosen."""
     app = ReviewApp(habitus, folder, greeting)
     try:
         app.run()
@@ -161,4 +166,4 @@ def run_review(habitus: Habitus, folder: Path, greeting: str = "") -> list[str]:
         problems = app.desk.close()
     if app.return_code:
         raise HabitusError("The review stopped on the error above. Your changes until then are kept.")
-    return problems
+    return problems, app.fork() if app.fork else None

@@ -15,6 +15,7 @@ from habitus.store.journal import SPOKEN, Selection
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.content import GOOD, MUTED, cell, line
+from habitus.ui.tui.forking import FORK, offer_fork
 from habitus.ui.tui.view import key
 
 _BREAK = re.compile(r"(?<=[.!?…])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
@@ -42,6 +43,7 @@ class Conversation(Browser[Sentence]):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("a", "remember", "remember", "Make this sentence a memory"),
         key("e", "reword", "reword", "Write a memory, starting from these words"),
+        FORK,
         key("escape", "app.pop_screen", "back", "Go back to the journal"),
     ]
 
@@ -96,6 +98,9 @@ class Conversation(Browser[Sentence]):
             await self.action_reword()
         else:
             self.review.apply(changes.add_said(item.message, item.start, item.end))
+
+    def action_fork(self) -> None:
+        offer_fork(self.review, self.tool, self.session)
 
     async def action_reword(self) -> None:
         from habitus.ui.tui.dialogs import Write

@@ -16,10 +16,11 @@ from habitus.text import fold
 from habitus.ui.tui import content
 from habitus.ui.tui.browser import SEARCH, Browser
 from habitus.ui.tui.content import MUTED, line
+from habitus.ui.tui.forking import FORK, branch_tree, offer_fork
 from habitus.ui.tui.screens.conversation import Conversation
 from habitus.ui.tui.view import key
 
-_PAGE = 200
+_PAGE, _BEST = 200, 20
 _LEAD_CHARS = 20
 _FOLDED_CHARS = 2000
 _WORD = re.compile(r"\w+")
@@ -27,7 +28,7 @@ _WORD = re.compile(r"\w+")
 
 class Journal(Browser[Listing | Event]):
     """Your past conversations with every tool, newest first, with secrets taken out.
-    Open one to make a memory of a sentence."""
+    Open one to make a memory of a sentence, or fork it to continue from it."""
 
     TAB = "journal"
     FOLLOWS_JOURNAL = True
@@ -36,13 +37,21 @@ class Journal(Browser[Listing | Event]):
     BINDINGS: ClassVar[list[BindingType]] = [
         SEARCH,
         key("enter", "open", "open", "Open the conversation", label="enter"),
+        FORK,
+        key(
+            "m", "by_meaning", "by meaning", "Rank whole conversations by what the search means, or search words again"
+        ),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self._limit = _PAGE
+        self._why: dict[tuple[str, str], tuple[str, ...]] | None = None
+        """Set while whole conversations are ranked by meaning."""
 
     def fetch(self) -> Sequence[Listing | Event]:
+        if self.words.strip() and self._why is not None:
+            return self._ranked(self._why)
         if self.words.strip():
             return self.habitus.search_journal(self.words, folder=None, limit=self._limit)
         return self.habitus.store.journal.conversations(limit=self._limit)
@@ -52,6 +61,7 @@ class Journal(Browser[Listing | Event]):
 
     def heading(self) -> Content:
         more = ", more as you scroll" if len(self.rows.items) == self._limit else ""
+        more = " by meaning" if self._why is not None and self.words.strip() else more
         return line(("Best matches" if self.words.strip() else "Conversations") + more)
 
     def draw(self, item: Listing | Event, width: int) -> Content:
@@ -69,6 +79,9 @@ class Journal(Browser[Listing | Event]):
         if isinstance(item, Event):
             return content.exchange(store, item, *self._match(item.text), width, height)
         parts = [content.dotted(item.tool, item.project, item.session[:8], "the latest messages")]
+        if self.words.strip() and (why := (self._why or {}).get((item.tool, item.session))):
+            parts.append(content.block(f"Why: {'; '.join(why)}"))
+        parts += branch_tree(self.habitus, item.session)
         for said in store.journal.events(Selection(item.tool, item.session, roles=SPOKEN), last=max(height // 3, 4)):
             style = "" if said.role == "human" else MUTED
             parts.append(content.speech(said.role, line(content.start_of(said.text, width * 3 // 2), style), width))
@@ -99,6 +112,29 @@ class Journal(Browser[Listing | Event]):
         if item := self.rows.current:
             at = (item.key, self._match(item.text)[0]) if isinstance(item, Event) else None
             await self.app.push_screen(Conversation(item.tool, item.session, at))
+
+    def action_fork(self) -> None:
+        if item := self.rows.current:
+            offer_fork(self.review, item.tool, item.session)
+
+    def action_by_meaning(self) -> None:
+        self._why = {} if self._why is None else None
+        self.review.tell(
+            line(
+                "Searching by words." if self._why is None else "Searching by meaning, once the model has loaded.",
+                MUTED,
+            )
+        )
+        self.restart()
+        if not self.words.strip():
+            self.action_search()
+
+    def _ranked(self, why: dict[tuple[str, str], tuple[str, ...]]) -> list[Listing]:
+        from habitus.conversation.finding import find_conversations
+
+        matches = find_conversations(self.habitus, self.words, self.review.folder, limit=_BEST).matches
+        why.update({(match.tool, match.id): match.why for match in matches})
+        return [Listing(m.tool, m.id, m.project, m.at, m.at, m.opening) for m in matches]
 
     def _load_more(self) -> None:
         if len(self.rows.items) == self._limit and self.rows.scroll_y > self._limit - _PAGE // 2:
