@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from habitus.config import DEFAULT_MODEL
 from habitus.extractors.encoder import Encoder
@@ -40,11 +40,11 @@ def main() -> None:
 
     folds = [fit(number) for number in range(FOLDS)]
     for_all, for_folds = calibrate(encoder, messages, rows, folds)
-    save_file(fit(None) | for_all, options.output)
+    options.output.write_bytes(save(fit(None) | for_all))
     if options.folds:
         options.folds.mkdir(parents=True, exist_ok=True)
         for number, (weights, calibration) in enumerate(zip(folds, for_folds, strict=True)):
-            save_file(weights | calibration, options.folds / f"{number}.safetensors")
+            (options.folds / f"{number}.safetensors").write_bytes(save(weights | calibration))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,9 @@ def _mark(text: str) -> str:
 _OUR_MARK = re.compile(
     rf"\[(?:(?P<open>{_mark(PACK_OPEN)}|{_mark(HANDOFF_OPEN)})|{_mark(PACK_CLOSE)}|{_mark(HANDOFF_CLOSE)})", re.I
 )
-_BLOCK_START = re.compile(rf'```+|~~~+|"""|<!--|<(?P<tag>[a-zA-Z][\w-]{{1,40}})(?: [^<>\n]{{0,200}})?>|{BLANK}+')
+_BLOCK_START = re.compile(
+    rf'```+|(?<![^\n])~~~+|"""|<!--|<(?P<tag>[a-zA-Z][\w-]{{1,40}})(?: [^<>\n]{{0,200}})?>|{BLANK}+'
+)
 _LINE = re.compile(r"\S[^\n\r\u2028\u2029]*")
 _MACHINE = re.compile(
     r"""^(?:

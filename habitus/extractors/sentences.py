@@ -21,6 +21,7 @@ _JOINTS = {"joint": (), "task_joint": ("decided", "identity", "machine", "conven
 """Each kind of joint, and the rules of which one must match the clause before it."""
 _SHORT_ITEM = 30
 _ECHO_CHARS = 30
+_ECHO = "it repeats the assistant's words"
 
 
 @dataclass(frozen=True)
@@ -53,22 +54,20 @@ def pieces(text: str, before: str = "") -> list[Piece]:
             for start, end in parts if len(parts) > 1 else _clauses(text, first, last):
                 said = text[start:end].rstrip()
                 if _LETTER.search(said):
-                    cut = _borrowed(said, before)
+                    echo = len(said) >= _ECHO_CHARS and said in before
+                    # Alone in a message, the assistant's words are more likely an answer than a quotation.
+                    cut = _ECHO if echo and len(said) + 5 < len(text) else _quoted(said)
                     partial = len(parts) > 1
                     found.append(
-                        Piece(start, start + len(said), said, cut, line.suspect, partial, bool(bullet), heading)
+                        Piece(start, start + len(said), said, cut, line.suspect or echo, partial, bool(bullet), heading)
                     )
         if not bullet and found and text[line.end - 1] in ":：":
             heading = found[-1].text
     return found
 
 
-def _borrowed(sentence: str, before: str) -> str | None:
-    if len(sentence) >= _ECHO_CHARS and sentence in before:
-        return "it repeats the assistant's words"
-    if _QUOTATION.fullmatch(sentence.rstrip(".。")):
-        return "it is quoted"
-    return None
+def _quoted(sentence: str) -> str | None:
+    return "it is quoted" if _QUOTATION.fullmatch(sentence.rstrip(".。")) else None
 
 
 def _joined(text: str, lines: list[Stretch]) -> Iterator[Stretch]:

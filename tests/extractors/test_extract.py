@@ -73,6 +73,7 @@ def test_a_decision_is_tagged_from_its_conversation(find, text, topic, tag):
     [
         ("Never do that again.", {}),
         ("Always use tabs.", {"headless": True}),
+        ("always run the tests before a commit", {"before": "Should I always run the tests before a commit?"}),
         ("Always use the token [redacted:github_token] for pushes.", {}),
         ("Go with the second one", {"before": "1. Redis\n2. Memcached"}),
     ],
