@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.encoder import Encoder
+from habitus.extractors.encoder import Encoder, open_model
 from training.calibration import calibrate
 from training.corpus import FOLDS, load
 from training.linear import fit_filter, logits_of
@@ -30,13 +30,14 @@ def main() -> None:
     except FileNotFoundError as error:
         parser.error(f"{error.filename} is missing")
     encoder = Encoder(DEFAULT_MODEL)
-    states = cache_states(encoder.model, rows)
+    model = open_model(DEFAULT_MODEL)
+    states = cache_states(model, rows)
 
     def fit(held_out: int | None) -> dict[str, np.ndarray]:
         print("Fitting on everyone" if held_out is None else f"Fitting without fold {held_out}", file=sys.stderr)
         seen = [row for row in rows if row.fold != held_out]
         weights = fit_filter(seen)
-        return weights | fit_adapter(encoder.model, seen, logits_of(weights, seen), states)
+        return weights | fit_adapter(model, seen, logits_of(weights, seen), states)
 
     folds = [fit(number) for number in range(FOLDS)]
     for_all, for_folds = calibrate(encoder, messages, rows, folds)

@@ -9,9 +9,9 @@ import torch
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from habitus.extractors.adapter import adaptable_layers, frozen_states
 from habitus.extractors.scorer import KIND, KINDS, LASTING, PERSONAL
 from training.corpus import Row
+from training.layers import adaptable_layers, frozen_states
 
 RANK = 16
 EPOCHS = 4

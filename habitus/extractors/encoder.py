@@ -16,7 +16,7 @@ from habitus.config import DEFAULT_MODEL
 from habitus.errors import ModelUnavailableError
 
 if TYPE_CHECKING:
-    from habitus.extractors.adapter import Adapted
+    from habitus.extractors.bert import Bert
 
 Vectors = NDArray[np.float32]
 
@@ -29,37 +29,26 @@ class Encoder:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         # Torch's threads otherwise spin while they wait for each other, which on a busy machine costs tenfold.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        self._adapted: Adapted | None = None
         with _without_garbage_collection():
-            self.model = _open(model)
-
-            from habitus.extractors.lean_tokenizer import LeanTokenizer
-            from habitus.extractors.word_table import leave_words_on_disk
-
-            folder = Path(_on_this_machine(model) or model)
-            leave_words_on_disk(self.model, folder)
-            self._tokenizer = LeanTokenizer(self.model, folder)
+            self._bert = _open_default(model) if is_default_model(model) else None
+            self._other = None if self._bert else open_model(model)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
+        if self._bert:
+            return self._bert.embed(_encodable(texts))
+        assert self._other is not None
         if not texts:
-            return np.zeros((0, self.model.get_embedding_dimension()), np.float32)
-        vectors = self.model.encode(
-            self._prepared(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
+            return np.zeros((0, self._other.get_embedding_dimension()), np.float32)
+        vectors = self._other.encode(
+            _encodable(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, np.float32)
 
     def classify(self, texts: Sequence[str], weights: Mapping[str, NDArray[Any]]) -> Vectors:
         """The outputs of the adapter in `weights`, a row for each text. Only for the model that it was fitted on."""
-        from habitus.extractors.adapter import Adapted
-
-        if self._adapted is None or self._adapted.weights is not weights:
-            self._adapted = Adapted(self.model, weights)
-        return self._adapted.outputs(self._prepared(texts))
-
-    def _prepared(self, texts: Sequence[str]) -> list[str]:
-        self._tokenizer.cover(texts)
-        return [text.encode(errors="replace").decode() for text in texts]
+        assert self._bert is not None
+        return self._bert.classify(_encodable(texts), weights)
 
 
 def is_default_model(model: str) -> bool:
@@ -68,8 +57,25 @@ def is_default_model(model: str) -> bool:
     return any(part == name or part.endswith((f"--{name}", f"_{name}")) for part in Path(model).parts)
 
 
-def _open(model: str) -> Any:
-    """From this machine if it can be, with no connection at all."""
+def _encodable(texts: Sequence[str]) -> list[str]:
+    return [text.encode(errors="replace").decode() for text in texts]
+
+
+def _open_default(model: str) -> Bert:
+    folder = _on_this_machine(model)
+    if not (folder and all(Path(folder, name).is_file() for name in ("model.safetensors", "tokenizer.json"))):
+        # The library knows how to download it, or to say why it cannot.
+        open_model(model)
+    from habitus.extractors.bert import Bert
+
+    try:
+        return Bert(Path(_on_this_machine(model) or model))
+    except (OSError, ValueError, KeyError) as error:
+        raise _unavailable(model, error) from error
+
+
+def open_model(model: str) -> Any:
+    """A `SentenceTransformer`: from this machine if it can be, with no connection at all."""
     if folder := _on_this_machine(model):
         try:
             return _load(folder, local=True)

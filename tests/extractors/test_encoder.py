@@ -2,9 +2,11 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub import try_to_load_from_cache
 
 from habitus.config import DEFAULT_MODEL
 from habitus.errors import ModelUnavailableError
@@ -20,12 +22,22 @@ def test_vectors_are_the_plain_models(encoder, find):
     assert encoder.embed([]).shape == (0, 384)
 
 
-def test_saving_memory_changes_no_vector(encoder):
+def test_running_it_directly_gives_the_librarys_vectors(encoder):
     from sentence_transformers import SentenceTransformer
 
     plain = SentenceTransformer(DEFAULT_MODEL, device="cpu", local_files_only=True)
-    for texts in (["Đừng dùng tab 😀", "以后都用 pnpm", "naïve café"], ["Всегда пиши тесты", "항상 테스트", "tabs"]):
+    for texts in (
+        ["Đừng dùng tab 😀", "以后都用 pnpm", "naïve café", " a\tb  <s> ", "", "long " * 200],
+        ["Всегда пиши тесты", "항상 테스트", "tabs"],
+    ):
         assert encoder.embed(texts) == pytest.approx(plain.encode(texts, normalize_embeddings=True), abs=1e-5)
+
+
+def test_another_model_runs_through_the_library(encoder, tmp_path):
+    (tmp_path / "other").symlink_to(Path(try_to_load_from_cache(DEFAULT_MODEL, "config.json")).parent)
+    other = Encoder(str(tmp_path / "other"))
+    assert other.embed(["Keep it short"]) == pytest.approx(encoder.embed(["Keep it short"]), abs=1e-5)
+    assert other.embed([]).shape == (0, 384)
 
 
 def test_no_model_and_no_hub_is_one_clear_line(tmp_path):

@@ -1,0 +1,142 @@
+"""The default model, run directly on torch.
+
+Its vectors are those of sentence-transformers, which a test checks. But importing that library takes four times as long
+as all the rest of a start, and a cold worker is what a person waits for.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+
+from habitus.extractors.tokens import Tokens
+
+FROZEN, ADAPTED = slice(0, 4), slice(4, 8)
+"""The layers of the learned score. The top third is tuned to paraphrase, and tells a rule from a task less well."""
+MOST_SCORED_TOKENS = 48
+
+_MOST_TOKENS = 128
+_BATCH_TOKENS = 1024
+_WORDS = "embeddings.word_embeddings.weight"
+
+Layer = dict[str, torch.Tensor]
+
+
+class Bert:
+    def __init__(self, folder: Path) -> None:
+        config = json.loads((folder / "config.json").read_bytes())
+        self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+        self.width: int = config["hidden_size"]
+        self._tokens = Tokens(folder)
+        self._file = folder / "model.safetensors"
+        with self._file.open("rb") as file:
+            size = int.from_bytes(file.read(8), "little")
+            self._start, self._index = 8 + size, json.loads(file.read(size))
+        self._embeddings = self._tensors("embeddings.")
+        self._layers = [self._tensors(f"encoder.layer.{number}.") for number in range(config["num_hidden_layers"])]
+        self._adapted: tuple[Mapping[str, NDArray[Any]], list[Layer]] | None = None
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        means = self._means(self._tokens.of(texts, _MOST_TOKENS), self._layers)
+        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)
+
+    def classify(self, texts: Sequence[str], weights: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
+        if self._adapted is None or self._adapted[0] is not weights:
+            adapted = [_adapted(layer, weights, number) for number, layer in enumerate(self._layers[ADAPTED])]
+            self._adapted = weights, self._layers[FROZEN] + adapted
+        means = self._means(self._tokens.of(texts, MOST_SCORED_TOKENS), self._adapted[1])
+        return np.asarray(means @ weights["head.weight"].T + weights["head.bias"], np.float32)
+
+    def _tensors(self, prefix: str) -> Layer:
+        tensors = {}
+        for name, entry in self._index.items():
+            if name.startswith(prefix) and name.endswith((".weight", ".bias")) and name != _WORDS:
+                if entry["dtype"] != "F32":
+                    raise ValueError(f"its weights are {entry['dtype']}, not F32")
+                start, end = entry["data_offsets"]
+                values = np.fromfile(self._file, "<f4", (end - start) // 4, offset=self._start + start)
+                tensors[name.removeprefix(prefix)] = torch.from_numpy(values.reshape(entry["shape"]))
+        return tensors
+
+    def _word_vectors(self, tokens: list[int]) -> torch.Tensor:
+        """They stay on disk: they are four fifths of the model, and a memory map would draw them all in by and by."""
+        distinct, places = np.unique(tokens, return_inverse=True)
+        rows = np.empty((len(distinct), self.width), "<f4")
+        with self._file.open("rb", buffering=0) as file:
+            for row, token in zip(rows, distinct.tolist(), strict=True):
+                file.seek(self._start + self._index[_WORDS]["data_offsets"][0] + token * row.nbytes)
+                file.readinto(row.data)
+        return torch.from_numpy(rows[places])
+
+    def _means(self, tokens: list[list[int]], layers: Sequence[Layer]) -> NDArray[np.float32]:
+        """The texts of a batch lie end to end, so nothing is padded."""
+        means = np.zeros((len(tokens), self.width), np.float32)
+        with torch.inference_mode():
+            for batch in _batches(tokens):
+                lengths = [len(tokens[index]) for index in batch]
+                states = self._word_vectors([token for index in batch for token in tokens[index]])
+                states += self._embeddings["token_type_embeddings.weight"][0]
+                states += self._embeddings["position_embeddings.weight"][torch.cat([torch.arange(n) for n in lengths])]
+                states = self._normed(states, self._embeddings, "LayerNorm")
+                for layer in layers:
+                    states = self._through(layer, states, lengths)
+                means[batch] = torch.stack([text.mean(0) for text in states.split(lengths)]).numpy()
+        return means
+
+    def _through(self, layer: Layer, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
+        shapes = [(len(list(same)), length) for length, same in groupby(lengths)]
+        sizes = [count * length for count, length in shapes]
+        projections = [
+            _dense(states, layer, f"attention.self.{part}").split(sizes) for part in ("query", "key", "value")
+        ]
+        attended = []
+        for shape, *parts in zip(shapes, *projections, strict=True):
+            query, key, value = (part.view(*shape, self._heads, -1).transpose(1, 2) for part in parts)
+            attended.append(
+                functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(-1, self.width)
+            )
+        states = states + _dense(torch.cat(attended), layer, "attention.output.dense")
+        states = self._normed(states, layer, "attention.output.LayerNorm")
+        inner = functional.gelu(_dense(states, layer, "intermediate.dense"))
+        return self._normed(states + _dense(inner, layer, "output.dense"), layer, "output.LayerNorm")
+
+    def _normed(self, states: torch.Tensor, layer: Layer, name: str) -> torch.Tensor:
+        return functional.layer_norm(
+            states, [self.width], layer[f"{name}.weight"], layer[f"{name}.bias"], self._epsilon
+        )
+
+
+def _dense(states: torch.Tensor, layer: Layer, name: str) -> torch.Tensor:
+    return functional.linear(states, layer[f"{name}.weight"], layer[f"{name}.bias"])
+
+
+def _adapted(layer: Layer, weights: Mapping[str, NDArray[Any]], number: int) -> Layer:
+    """The layer, with the adapter's low-rank change added to each of its linear maps."""
+    changed = dict(layer)
+    for name, tensor in layer.items():
+        if tensor.ndim == 2:
+            prefix = f"adapter.{number}.{name.removesuffix('.weight')}"
+            up, down = (torch.tensor(weights[f"{prefix}.{part}"]).float() for part in ("up", "down"))
+            changed[name] = tensor.addmm(up, down)
+    return changed
+
+
+def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    size = 0
+    for index in sorted(range(len(tokens)), key=lambda index: len(tokens[index])):
+        if batch and size + len(tokens[index]) > _BATCH_TOKENS:
+            yield batch
+            batch, size = [], 0
+        batch.append(index)
+        size += len(tokens[index])
+    if batch:
+        yield batch
