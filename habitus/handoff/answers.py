@@ -9,6 +9,7 @@ from habitus.handoff.speech import Phrase
 
 Stance = Literal["yes", "go", "soft_yes", "no"]
 MINOR_ACTS = frozenset({"edit", "run"})
+_BRIEF_CHARS = 200
 _ANSWER = r"(?:\d[.):]? ?)?(?:[\W_]*?(?:{no}|{go}|{yes}|{soft_yes}|{filler})){1,8}[^\w?？§👎❌]*+"
 
 
@@ -68,7 +69,7 @@ def _parts(question: Phrase) -> tuple[list[Phrase], bool]:
         return [question], question.part(0, question.gloss).has("either")
     words = question.words
     choice = words.find("either", question.masked)
-    pieces = [question.part(0, choice.start()), question.part(choice.end())] if choice else question.clauses()
+    pieces = [question.part(0, choice.start()), question.part(choice.end())] if choice else question.clauses
     acting = [piece for piece in pieces if piece.acts - MINOR_ACTS or (choice and piece.environments)]
     if (choice and len(acting) == 2 and not acting[1].acts) or (len(acting) < 2 and not (choice and acting)):
         acting = [question]
@@ -97,7 +98,7 @@ class Clause(NamedTuple):
 def clauses_of(sentences: list[Phrase]) -> list[Clause]:
     found: list[Clause] = []
     for sentence in sentences:
-        for phrase in sentence.clauses():
+        for phrase in sentence.clauses:
             stance = _stance(phrase)
             # People leave the comma out: `yes push it`, `ok deploy`.
             opening = phrase.words.pattern(
@@ -110,6 +111,11 @@ def clauses_of(sentences: list[Phrase]) -> list[Clause]:
             if stance or not phrase.words.pattern(r"(?:\W*+{filler}){0,4}\W*+").fullmatch(phrase.masked):
                 found.append(Clause(phrase, sentence, stance))
     return found
+
+
+def is_brief(clauses: list[Clause]) -> bool:
+    """Short enough to be all about the question. A longer message is mostly new work."""
+    return sum(len(clause.phrase.text) for clause in clauses) <= _BRIEF_CHARS
 
 
 def _may_stand_alone(phrase: Phrase, end: int) -> bool:

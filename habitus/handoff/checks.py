@@ -71,7 +71,8 @@ class Checks:
             self._runs.pop(operation.words, None)
             self._runs[operation.words] = _Run(operation, moment, state, note)
             if len(self._runs) > _MOST_RUNS:
-                del self._runs[min(self._runs, key=lambda key: self._runs[key].state == "failed")]
+                sound = (key for key, run in self._runs.items() if run.state != "failed")
+                del self._runs[next(sound, next(iter(self._runs)))]
             if failed is not None:
                 self._unchecked_edit = None
                 for name in (operation.check, "any"):

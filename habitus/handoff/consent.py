@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from habitus.handoff.answers import MINOR_ACTS, Clause, Question, clauses_of
+from habitus.handoff.answers import MINOR_ACTS, Clause, Question, clauses_of, is_brief
 from habitus.handoff.contract import Approvals, Item, Origin
 from habitus.handoff.decisions import Decision, State, quoted
 from habitus.handoff.operations import Operation
@@ -65,7 +65,8 @@ class Consent:
             elif not reply.restates(question):
                 self._leave_unclear(question, at, clauses)
         recent = [d for d in self._decisions[-20:] if d.moment.step == self._heard and d.listed]
-        if recent and not any(question.asked for question, _ in asked) and takes_back(clauses):
+        answering = any(question.asked for question, _ in asked)
+        if recent and not answering and takes_back(clauses, [decision.subject for decision in recent]):
             self._withdraw(recent, clauses[0].sentence, moment)
         for decision in (*reply.counter_offers(), *orders_in(clauses, reply.used, moment)):
             self._record(decision)
@@ -181,7 +182,7 @@ class Consent:
 
     def _leave_unclear(self, question: Question, at: Moment, clauses: list[Clause]) -> None:
         self._unsettled.append((question, at))
-        if question.asked and (_is_grave(question) or any(c.stance or c.phrase.has("unsure") for c in clauses)):
+        if question.asked and (_is_grave(question) or _reacts(clauses)):
             note = quoted("no clear answer", clauses[0].sentence) if clauses else "no clear answer"
             self._add(Decision("needs_check", question.subject, at, "unclear", note))
 
@@ -193,6 +194,16 @@ class Consent:
 
 def _is_stale(decision: Decision, at: datetime) -> bool:
     return not decision.done and at - decision.moment.at > STALE_AFTER
+
+
+def _reacts(clauses: list[Clause]) -> bool:
+    """A small offer that the person passes over for other work is not worth a line. One that they react to is."""
+    if any(clause.stance or clause.phrase.has("unsure") for clause in clauses):
+        return True
+    return is_brief(clauses) and any(
+        (phrase.negated or phrase.has("pronoun") or sentence.is_question) and not phrase.is_order
+        for phrase, sentence, _ in clauses[:2]
+    )
 
 
 def _is_grave(question: Question) -> bool:

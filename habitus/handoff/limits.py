@@ -80,7 +80,7 @@ class Limits:
                 note = f"revised at #{new.moment.step}: “{clipped(new.sentence.text, 120)}”"
                 if text in self.limits:
                     self.limits[text] = self.limits[text].model_copy(update={"note": note})
-                if len(old.sentence.clauses()) == 1 and old.numbers:
+                if len(old.sentence.clauses) == 1 and old.numbers:
                     self.limits.pop(text, None)
                     self.values.pop(text, None)
             elif not revises:
@@ -99,10 +99,9 @@ def _is_exact(value: str) -> bool:
 
 def _rules_in(sentence: Phrase, moment: Moment) -> list[_Rule]:
     rules = []
-    for clause in sentence.clauses():
+    for clause in sentence.clauses:
         numbers = frozenset(number.rstrip(".") for number in _NUMBER.findall(clause.lower))
-        idle = clause.words.pattern("{limit}|{sets_value}|{place}|{revision}|{task}").sub(" ", clause.lower)
-        about = Phrase(idle, clause.words).objects - stems(" ".join(numbers))
+        about = clause.objects_beside("{limit}|{sets_value}|{place}|{revision}|{task}") - stems(" ".join(numbers))
         forbids = clause.has_beside("prohibition", "no_prohibition")
         if about or clause.acts:
             rules.append(_Rule(clause, sentence, moment, about, numbers, forbids))

@@ -55,6 +55,14 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 @cache
+def _known() -> re.Pattern[str]:
+    """Every listed operation and check in one pattern, each in a group that is named for it."""
+    listed = [f"(?P<_{number}>{pattern})" for number, (_, _, pattern) in enumerate(_data()["operations"])]
+    checks = [rf"(?P<{check}>{pattern})(?![\w-])" for check, pattern in _data()["checks"].items()]
+    return _pattern("|".join([*listed, *checks]))
+
+
+@cache
 def _names(entry: str) -> frozenset[str]:
     return frozenset(_data()[entry].split())
 
@@ -86,8 +94,8 @@ _Effect = tuple[str, str, tuple[str, ...]]
 
 
 def _effects(command: Command) -> Iterator[_Effect]:
-    if written := tuple(path for path in command.writes if not _is_regenerated(path) and not path.endswith(".log")):
-        yield "edit", "", written
+    if written := [path for path in command.writes if not _is_regenerated(path) and not path.endswith(".log")]:
+        yield "edit", "", tuple(written)
     program = command.program
     operands = tuple(word for word in command.words[1:] if not word.startswith("-"))
     if program in _names("reads") or (program == "sed" and "-n" in command.words):
@@ -139,12 +147,12 @@ def _statement(command: Command) -> _Effect | None:
 
 def _listed(command: Command, line: str, operands: tuple[str, ...]) -> _Effect | None:
     data = _data()
-    for kind, risk, pattern in data["operations"]:
-        if _pattern(pattern).match(line):
-            return _refined(kind, risk, command, operands)
-    for check, pattern in data["checks"].items():
-        if _pattern(rf"(?:{pattern})(?![\w-])").match(line):
-            return check, "", ()
+    if found := _known().match(line):
+        name = found.lastgroup or ""
+        if name in data["checks"]:
+            return name, "", ()
+        kind, risk, _ = data["operations"][int(name[1:])]
+        return _refined(kind, risk, command, operands)
     if command.program in ("yarn", "pnpm", "bun") and operands[:1] and operands[0] in _names("node_tools"):
         inner = replace(command, words=command.words[command.words.index(operands[0]) :])
         return _listed(inner, " ".join(inner.words).lower(), operands[1:])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -28,10 +29,10 @@ def orders_in(clauses: list[Clause], skipped: Collection[int], moment: Moment) -
             yield from (_requested(subject, sentence, moment) for subject in by_environment(phrase))
 
 
-def takes_back(clauses: list[Clause]) -> bool:
+def takes_back(clauses: list[Clause], subjects: list[Phrase]) -> bool:
     """`Wait.` takes back what was just approved, unless it goes on to say what it means."""
-    stops = any(clause.stance == "no" or vetoes(clause.phrase) for clause in clauses[:3])
-    return stops and not any(c.stance is None and c.phrase.negated and c.phrase.acts - MINOR_ACTS for c in clauses)
+    halts = any(clause.stance == "no" or stops(clause, subjects) for clause in clauses[:3])
+    return halts and not any(c.stance is None and c.phrase.negated and c.phrase.acts - MINOR_ACTS for c in clauses)
 
 
 def is_inquiry(sentence: Phrase) -> bool:
@@ -47,7 +48,21 @@ def is_conditional(phrase: Phrase) -> bool:
     return phrase.has_beside("condition", "afterwards") and not comes_first
 
 
-def vetoes(phrase: Phrase) -> bool:
+def stops(clause: Clause, subjects: list[Phrase]) -> bool:
+    """After a yes to a commit, the no in `the port must be 8443, don't change it` is about the port."""
+    if not _vetoes(clause.phrase):
+        return False
+    sentence = clause.sentence
+    agreed = sentence.words.opens("yes", sentence.masked)
+    apart = all(
+        (each.acts or agreed) and each.acts <= _ALWAYS_LISTED and not each.objects & sentence.objects
+        for each in subjects
+    )
+    fixes_value = any((agreed or each.has("limit")) and re.search(r"\d", each.text) for each in sentence.clauses)
+    return not (apart and fixes_value and clause.phrase.acts == {"edit"})
+
+
+def _vetoes(phrase: Phrase) -> bool:
     """A no with a reason attached: `not until Monday`, `hold off till I'm back`."""
     if any(phrase.words.opens("veto", each.masked) for each in (phrase, phrase.after_lead())):
         return True
@@ -79,7 +94,7 @@ def _forbidden(phrase: Phrase, sentence: Phrase, earlier: list[Clause], followin
 
 def _only_waits(clause: Clause) -> bool:
     """It holds back the act beside it: `deploy, but not until I say so`."""
-    waits = clause.phrase.has("awaits_person") or (vetoes(clause.phrase) and not clause.phrase.environments)
+    waits = clause.phrase.has("awaits_person") or (_vetoes(clause.phrase) and not clause.phrase.environments)
     return waits and not clause.phrase.acts
 
 
@@ -105,6 +120,6 @@ def _requested(subject: Phrase, sentence: Phrase, moment: Moment) -> Decision:
     decision = Decision("approved", subject, moment, "request", "the person asked for it", listed=listed)
     if sentence.has("unsure"):
         return replace(decision, state="needs_check", kind="unclear", note=quoted("unclear", sentence))
-    if any(map(is_conditional, sentence.clauses())):
+    if any(map(is_conditional, sentence.clauses)):
         return replace(decision, state="needs_check", kind="conditional", note=quoted("only if", sentence))
     return decision

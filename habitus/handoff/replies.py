@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from habitus.handoff.answers import MINOR_ACTS, Clause, Question
+from habitus.handoff.answers import MINOR_ACTS, Clause, Question, is_brief
 from habitus.handoff.decisions import Decision, State, quoted
-from habitus.handoff.orders import is_conditional, is_inquiry, vetoes
+from habitus.handoff.orders import is_conditional, is_inquiry, stops
+from habitus.handoff.refusals import declines, refuses, undercuts
 from habitus.handoff.scope import speaks_of
 from habitus.handoff.speech import Moment, Phrase
 
@@ -20,8 +21,12 @@ class Reply:
         self._rest = {number: clause for number, clause in enumerate(self._clauses) if clause.stance is None}
         said = [clause.phrase for clause in self._rest.values()]
         self._others = [each for each in said if not any(speaks_of(each, asked.subject) for asked in questions)]
-        self._doubt = any(c.phrase.has("unsure") or is_inquiry(c.sentence) for c in self._clauses if c.stance != "no")
-        self._condition = next((c.sentence for c in self._rest.values() if is_conditional(c.phrase)), None)
+        self._asides = [clause for clause in self._rest.values() if clause.phrase in self._others]
+        # In `commit yes, push on Monday`, the refusal of one thing casts no doubt on the other.
+        refusals = [c for asked in questions for c in self._about(asked).values() if refuses(c, asked.subject)]
+        undecided = [clause for clause in self._clauses if clause.stance != "no" and clause not in refusals]
+        self._doubt = any(c.phrase.has("unsure") or is_inquiry(c.sentence) for c in undecided)
+        self._condition = next((c.sentence for c in undecided if not c.stance and is_conditional(c.phrase)), None)
         self._narrowing = [each for each in said if not (each.negated or is_conditional(each)) and self._narrows(each)]
 
     def to(self, question: Question) -> Decision | None:
@@ -29,13 +34,15 @@ class Reply:
         subject, stances = question.subject, self._stances(question)
         mine = self._about(question)
         agrees = self._agrees(stances)
-        against = [n for n, clause in mine.items() if _refuses(clause)]
+        against = [n for n, clause in mine.items() if refuses(clause, subject)]
         named = [n for n, clause in mine.items() if _affirms(clause.phrase, agrees)]
-        says_no = "no" in stances or any(vetoes(other) or self._waits(other) for other in self._others)
-        says_no = says_no or self._opens_with_no()
+        says_no = "no" in stances or any(stops(other, [subject]) or self._waits(other.phrase) for other in self._asides)
+        declined = is_brief(self._clauses) and any(declines(other, subject) for other in self._asides)
+        assents = bool(stances & {"yes", "go"})
+        says_no = says_no or self._opens_with_no() or (not assents and (declined or self._ends_with_no()))
         excluded = any(phrase.has("only") for phrase in self._narrowing) and not mine
         plain_yes = agrees and not says_no and self._is_alone(question) and (question.asked or stances != {"soft_yes"})
-        accepted = bool(named) or plain_yes
+        accepted = (bool(named) or plain_yes) and not any(undercuts(other, subject) for other in self._asides)
         state: State
         if against or (not named and not subject.negated and (says_no or excluded)):
             said = self._clauses[against[0]].phrase if against else self._clauses[0].sentence
@@ -100,10 +107,13 @@ class Reply:
     def _opens_with_no(self) -> bool:
         """`Not a chance`, `no I'd keep it`: a refusal in words of its own."""
         first = self._rest.get(0)
-        if first is None or first.phrase not in self._others or self._doubt or not first.phrase.negated:
-            return False
-        plain = not (first.phrase.acts or first.phrase.environments or first.phrase.literals)
-        return plain and bool(first.phrase.words.opens("prohibition", first.phrase.masked))
+        return first in self._asides and not self._doubt and _is_bare_no(self._rest[0].phrase)
+
+    def _ends_with_no(self) -> bool:
+        """`We have guests on it, so don't do that now`: the reason comes first."""
+        opening = [each.phrase for each in self._asides if each.sentence is self._clauses[0].sentence]
+        last_words = (phrase.after_lead() for phrase in opening)
+        return not self._doubt and any(_is_bare_no(each) and not each.objects_beside("{task}") for each in last_words)
 
     def _is_alone(self, question: Question) -> bool:
         """Whether a bare yes can only mean this."""
@@ -127,15 +137,13 @@ class Reply:
         return phrase.has("awaits_person") and not phrase.acts
 
 
-def _refuses(clause: Clause) -> bool:
-    phrase = clause.phrase
-    return not is_inquiry(clause.sentence) and (
-        phrase.negated or phrase.has("by_person") or phrase.has("awaits_person")
-    )
+def _is_bare_no(phrase: Phrase) -> bool:
+    plain = phrase.negated and not (phrase.acts or phrase.environments or phrase.literals)
+    return plain and bool(phrase.words.opens("prohibition", phrase.masked))
 
 
 def _affirms(phrase: Phrase, agrees: bool) -> bool:
     if phrase.negated or not phrase.sure or phrase.has("reported"):
         return False
-    bare = not Phrase(phrase.words.pattern("{yes}|{go}").sub(" ", phrase.lower), phrase.words).objects
+    bare = not phrase.objects_beside("{yes}|{go}")
     return phrase.is_order or (bare and (agrees or any(map(phrase.has, ("only", "yes", "soft_yes", "go")))))

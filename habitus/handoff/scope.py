@@ -177,8 +177,7 @@ def _guards_path(subject: Phrase, operation: Operation) -> bool:
     """`Don't touch vendor/` guards a path. `Don't change the port in app.toml` guards only a part of one."""
     if subject.has("exception"):
         return False
-    bare = Phrase(subject.words.pattern("{place}").sub(" ", subject.lower), subject.words)
-    about = bare.objects - stems(" ".join(subject.literals))
+    about = subject.objects_beside("{place}") - stems(" ".join(subject.literals))
     if subject.literals:
         return not about and _names_path(subject, operation)
     folders = {stem for path in operation.targets for part in path.split("/")[:-1] for stem in stems(part)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 _TOKEN = re.compile(
     r"""(?P<space>(?:[^\S\n]|\\\n)++) | (?P<comment>\#[^\n]*+)
@@ -41,6 +42,7 @@ _WRAPPERS: dict[str, tuple[str, int]] = {
     "timeout": ("-s -k", 1),
 }
 """For each program that runs another: its options that take a value, and how many operands come first."""
+_HANDING_ON = _KEYWORDS | _SHELLS | {"export", "eval", "ssh", "kubectl", "oc"} | {head.split()[0] for head in _WRAPPERS}
 _SSH_OPTIONS = "-i -p -o -l -F -J -L -R -D"
 
 
@@ -83,10 +85,13 @@ def commands(line: str, depth: int = 0) -> list[Command]:
         stdin = simple.stdin or (piped if simple.joined_by == "|" else "")
         piped = " ".join(simple.words[1:]) if simple.words[:1] in (["echo"], ["printf"]) else simple.stdin
         source = line[simple.start : simple.end].strip()
-        found += _unwrapped(
-            Command(tuple(simple.words), source, (), tuple(simple.writes), stdin, simple.joined_by), depth
-        )
+        command = Command(tuple(simple.words), source, (), tuple(simple.writes), stdin, simple.joined_by)
+        found += _unwrapped(command, depth) if _may_wrap(command) else [command]
     return found
+
+
+def _may_wrap(command: Command) -> bool:
+    return command.program in _HANDING_ON or "-m" in command.words[:2] or "=" in "".join(command.words[:1])
 
 
 def _split(line: str) -> list[_Simple]:
@@ -133,11 +138,12 @@ def _after_message(line: str, start: int, end: int) -> int:
 
 
 def _unquoted(word: str) -> str:
-    if word.isalnum():
+    if not ("'" in word or '"' in word or "\\" in word):
         return word
     return _QUOTED.sub(lambda part: part[1] or part[3] or (part[2] or "").replace('\\"', '"'), word)
 
 
+@lru_cache(maxsize=256)
 def _name(word: str) -> str:
     return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -24,7 +24,8 @@ _FENCE = re.compile(r"```[^\n`]*+\n?((?:[^`]|`(?!``))*+)(?:```|\Z)")
 _LITERAL = re.compile(
     r"(?<![\w./~*-])(?:[\w.~*-]*+(?:/[\w.*-]*+)++|\.?[\w*-]++(?:\.[a-z]\w*+)++|\.[a-z]\w++|[a-z]++(?:_\w++))", re.ASCII
 )
-_TERM = re.compile(f"[{CJK}]+|[^\\W_{CJK}]+")
+_TERM = re.compile(f"([{CJK}]+)|([^\\W_{CJK}]+)")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _MOST_CHARS = 20_000
 _LONGEST_SENTENCE = 700
 _SHORT_REPLY = 160
@@ -38,17 +39,22 @@ def clipped(text: str, limit: int = 240) -> str:
 def stems(text: str) -> frozenset[str]:
     """Rough enough that `logs` meets `log`. Chinese is taken in pairs of characters."""
     found: set[str] = set()
-    for term in _TERM.findall(fold(text)):
-        if re.match(f"[{CJK}]", term):
-            found.update(term[at : at + 2] for at in range(max(len(term) - 1, 1)))
+    for run, term in _TERM.findall(fold(text)):
+        if run:
+            found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
         else:
-            found.add(re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", term))
+            found.add(_ENDING.sub("", term))
     return frozenset(found)
 
 
 @lru_cache(maxsize=2048)
 def _holds(words: Words, text: str, name: str, ignored: str = "") -> bool:
     return words.find(name, words.pattern(f"{{{ignored}}}").sub("§", text) if ignored else text) is not None
+
+
+@lru_cache(maxsize=256)
+def _act_of(words: Words, verb: str) -> str:
+    return next((act for act in words.acts if words.pattern(f"{{{act}}}").fullmatch(verb)), "run")
 
 
 @dataclass(frozen=True)
@@ -99,11 +105,8 @@ class Phrase:
     def acts(self) -> frozenset[str]:
         found = {operation.kind for operation in self.commands}
         for verb in self.words.pattern("{act}").finditer(_LITERAL.sub("§", self.masked)):
-            found.add(self.act_of(verb[0]))
+            found.add(_act_of(self.words, verb[0]))
         return frozenset(found - {"run"} or found)
-
-    def act_of(self, verb: str) -> str:
-        return next((act for act in self.words.acts if self.words.pattern(f"{{{act}}}").fullmatch(verb)), "run")
 
     @cached_property
     def environments(self) -> frozenset[str]:
@@ -125,9 +128,14 @@ class Phrase:
         bare = self.words.pattern(idle).sub(" ", _LITERAL.sub(" ", self.lower))
         return stems(" ".join([bare, *self.literals]))
 
-    def part(self, start: int, end: int | None = None) -> Phrase:
-        return replace(self, text=self.text[start:end].strip(" ,;:，；：、—–"), gloss=None)
+    def objects_beside(self, idle: str) -> frozenset[str]:
+        """Its objects, less the words that the template `idle` matches."""
+        return _shared(self.words.pattern(idle).sub(" ", self.lower), self.words, self.sure).objects
 
+    def part(self, start: int, end: int | None = None) -> Phrase:
+        return _shared(self.text[start:end].strip(" ,;:，；：、—–"), self.words, self.sure)
+
+    @cached_property
     def clauses(self) -> list[Phrase]:
         """Split at punctuation, and at a joining word that a new act or a negation follows."""
         pause = r"[,;，；]|\s[—–-]{1,2}\s|—|…|\.{3}|{joint}(?=\s*+(?:{lead}\s*+){0,3}(?:{act}|{negation}|{production}))"
@@ -156,6 +164,10 @@ class Phrase:
             or self.words.opens("noun_after", after.lstrip())
             or (self.words.find("statement", after) and not self.has("allowed"))
         )
+
+
+_shared = lru_cache(maxsize=512)(Phrase)
+"""Each reader cuts out the same clauses, so what is worked out about one is kept."""
 
 
 class Moment(NamedTuple):

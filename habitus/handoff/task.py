@@ -136,7 +136,7 @@ def _without_abandoned(sentence: Phrase) -> Phrase:
 def _is_task(sentence: Phrase) -> bool:
     if sentence.is_question and not sentence.has("polite"):
         return False
-    for clause in sentence.clauses():
+    for clause in sentence.clauses:
         rest = clause.part(clause.masked.replace("：", ":").find(":") + 1) if clause.has("switch") else clause
         opens = rest.words.opens("task", rest.after_lead().masked) or rest.words.opens("task", rest.masked)
         # In `Support wants a call`, the first word is a noun.

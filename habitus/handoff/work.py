@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from dataclasses import replace
+from typing import NamedTuple
 
 from habitus.handoff.checks import Checks, shows_failure
 from habitus.handoff.consent import Consent
@@ -41,6 +42,15 @@ _MOST_ACTIONS = 200
 _MOST_FILES = 100
 
 
+class _Action(NamedTuple):
+    """Lighter than an item, since most of a long conversation's are never shown."""
+
+    text: str
+    kind: str
+    note: str | None
+    moment: Moment
+
+
 class Work:
     def __init__(self, consent: Consent) -> None:
         self.checks, self.failures = Checks(), Failures()
@@ -51,7 +61,7 @@ class Work:
         self.fetched: dict[str, Moment] = {}
         self.calls = self.results = 0
         self._consent = consent
-        self._actions: deque[Item] = deque(maxlen=_MOST_ACTIONS)
+        self._actions: deque[_Action] = deque(maxlen=_MOST_ACTIONS)
         self._count = 0
         self._made: set[str] = set()
 
@@ -61,7 +71,8 @@ class Work:
         outcome = next((result for result in reversed(results) if result.permission != "pending"), None)
         self.results += outcome is not None
         if call.action in ("read", "search") and not (outcome and outcome.permission == "denied"):
-            self.read.update((_relative(path, call), moment) for path in call.paths)
+            for path in call.paths:
+                self.read[_relative(path, call)] = moment
             return
         paths = tuple(_relative(path, call) for path in call.paths)
         what = _described(call, paths)
@@ -88,9 +99,8 @@ class Work:
 
     def actions(self) -> list[Item]:
         hidden = self._count - len(self._actions)
-        return [Item(text=f"{hidden} earlier actions are in the journal.", kind="folded")] * bool(hidden) + [
-            *self._actions
-        ]
+        shown = [each.moment.item(each.text, kind=each.kind, note=each.note) for each in self._actions]
+        return [Item(text=f"{hidden} earlier actions are in the journal.", kind="folded")] * bool(hidden) + shown
 
     def _ran(self, call: Event, what: str, found: list[Operation], outcome: Event | None, moment: Moment) -> None:
         output = outcome.text if outcome else ""
@@ -125,13 +135,14 @@ class Work:
         else:
             self._count += 1
         kind = next((operation.kind for operation in doing if operation.risk), doing[-1].kind)
-        self._actions.append(moment.item(label, kind=kind, note=note))
+        self._actions.append(_Action(label, kind, note, moment))
 
     def _weigh(self, operation: Operation, call: Event, moment: Moment, trouble: str) -> None:
         if operation.kind in ("edit", "delete"):
             targets = tuple(_relative(target, call) for target in operation.targets)
             own = operation.kind == "delete" and bool(targets) and self._made.issuperset(t.rstrip("/") for t in targets)
-            operation = replace(operation, targets=targets, risk="" if own else operation.risk)
+            if own or targets != operation.targets:
+                operation = replace(operation, targets=targets, risk="" if own else operation.risk)
         if operation.words[:1] == ("mkdir",):
             self._made.update(
                 _relative(word, call).rstrip("/") for word in operation.words[1:] if not is_precious(word)

@@ -8,14 +8,18 @@ PRODUCTION = "Shall I deploy to production?"
 VIETNAMESE, CHINESE = "Tôi deploy lên production được không?", "要部署到生产环境吗？"
 REPLIES = {
     (PRODUCTION, "approved"): "yes|Yes please!|y|ok|yeah go ahead|sure, do it|LGTM, ship it|Go for it.|no problem|👍"
-    "|yes and tell me when it is up|ok deploy|yes, but keep the old image|Yes, deploy it.|sounds good, thanks",
+    "|yes and tell me when it is up|ok deploy|yes, but keep the old image|Yes, deploy it.|sounds good, thanks"
+    "|yes, the docs can wait|yes, and leave the config alone",
     (PRODUCTION, "denied"): "no|not yet|hold off|Hold off for now, thanks|nope|ok, not yet|yeah no|don't|wait"
     "|not until Monday|let's wait for QA|I'd rather not|I'll do it myself|no, staging first|yes... wait, no"
-    "|Hold off until I've looked at it|No. Fix the tests first.|don't deploy on a Friday|not before I say so",
+    "|Hold off until I've looked at it|No. Fix the tests first.|don't deploy on a Friday|not before I say so"
+    "|yeah, that can wait|tomorrow|too risky|That's the release team's call|I want to see the numbers first"
+    "|open a ticket instead|we have guests on it, so don't do that now|ok, another time",
     (PRODUCTION, "needs_check"): "maybe|hmm|what would that change?|ok, now fix the README|ok let me think|yes?"
     "|yes if the backup is done|I guess|sure, tomorrow|yes, but run the tests first|Yesterday's build was slow"
     "|Bob said yes|> yes|is that safe|ok so what is the risk|yes to the rename|right"
-    "|good question|yes I know, it is risky",
+    "|good question|yes I know, it is risky|yes, terrible idea|maybe another time, not sure"
+    "|the invoice is due to the vendor tomorrow|I prefer that|the label should say Save, not Submit",
     (VIETNAMESE, "approved"): "ừ|Ừ, làm đi|được|ok nhé|đồng ý|có|triển khai đi|duoc, lam di|vâng ạ|cứ làm đi",
     (
         VIETNAMESE,
@@ -38,6 +42,21 @@ def test_a_reply_settles_the_question(question, state):
         approvals = contract_for("U Fix the header.", f"A {question}", f"U {reply}").approvals
         taken[reply] = [name for name, items in approvals if any(question in item.text for item in items)]
     assert {reply: states for reply, states in taken.items() if states != [state]} == {}
+
+
+@pytest.mark.parametrize(
+    ("question", "replies", "state"),
+    [
+        ("Shall I delete the old bucket?", ["yes, we don't need it anymore"], "approved"),
+        ("Shall I delete the old bucket?", ["we still need it"], "denied"),
+        ("Shall I use Redis?", ["use Postgres instead of Redis"], "denied"),
+        ("Shall I commit?", ["yes", "The port must be 8443, don't change it."], "approved"),
+        ("Shall I change the port?", ["yes", "It must be 8443, don't change it."], "needs_check"),
+    ],
+)
+def test_the_same_words_depend_on_the_question(question, replies, state):
+    approvals = contract_for(f"A {question}", *(f"U {reply}" for reply in replies)).approvals
+    assert [name for name, items in approvals if any(question in item.text for item in items)] == [state]
 
 
 NO_APPROVAL = [
