@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from datetime import datetime
-from typing import Literal, NamedTuple
+from datetime import UTC, datetime
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
 Role = Literal["human", "assistant", "tool_call", "tool_result", "injected"]
 Action = Literal["command", "edit", "read", "search", "fetch", "agent", "other"]
@@ -20,6 +20,8 @@ Strength = Literal["hint", "candidate", "active"]
 Origin = Literal["said", "remembered", "edited", "proposed", "rule_file"]
 Relation = Literal["same", "opposes", "unsure"]
 Ruling = Literal["accept", "reject", "edit", "pin", "unpin", "forget", "scope", "merge", "keep", "undo"]
+
+Moment = Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(UTC))]
 
 MAX_MEMORY_CHARS = 300
 
@@ -119,7 +121,7 @@ class Statement(Finding):
     tool: str
     session: str
     project: str | None
-    at: datetime
+    at: Moment
     device: str
 
     @property
@@ -133,7 +135,7 @@ class Verdict(Record):
     id: str
     ruling: Ruling
     targets: tuple[Span, ...]
-    at: datetime
+    at: Moment
     clock: int
     """Microseconds, but later than every verdict and target known when it was made, whatever the wall clock said."""
     device: str
@@ -153,11 +155,11 @@ class Bar(Record):
     tool: str | None = None
     project: str | None = None
     session: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None
+    since: Moment | None = None
+    until: Moment | None = None
     """Exclusive. A pause has none while it lasts."""
     messages: tuple[str, ...] = ()
-    """The keys of barred events whose logs give no time to know them by."""
+    """Barred by key as well: events with no trustworthy time, and those that a fork could bring back."""
 
     def covers(self, said: Event | Statement) -> bool:
         return (

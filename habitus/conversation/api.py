@@ -34,7 +34,7 @@ class AIConversation:
         budget: int | None = None,
         home: str | os.PathLike[str] | None = None,
     ) -> None:
-        if budget is not None and budget < 1:
+        if budget is not None and (not isinstance(budget, int) or budget < 1):
             raise HabitusError(f"budget is a number of tokens above 0, not {budget!r}.")
         habitus = Habitus(home)
         self._close = weakref.finalize(self, habitus.close)
@@ -80,6 +80,7 @@ class SharedMemory:
         tags: Sequence[str] | None = None,
     ) -> Memory:
         """Add a memory, active at once. What is not given is worked out from the words."""
+        _check_text(content)
         _check("memory_type", memory_type, (*get_args(Kind), None))
         _check("importance", importance, (*get_args(Importance), None))
         tags = [tags] if isinstance(tags, str) else tags
@@ -107,8 +108,7 @@ class Conversation:
 
     def record(self, role: Speaker, content: str) -> str | None:
         _check("role", role, tuple(ROLES))
-        if not isinstance(content, str):
-            raise HabitusError(f"content must be text, not {type(content).__name__}.")
+        _check_text(content)
         if role == "user" and commands.is_command(content):
             return commands.run_command(self, content)
         with self._session.changing() as state:
@@ -197,6 +197,11 @@ class Conversation:
         return comparison(
             self._session.messages(state.branches[state.comparing[0]].steps[:shared]), parts, self._budget
         )
+
+
+def _check_text(content: object) -> None:
+    if not isinstance(content, str):
+        raise HabitusError(f"content must be text, not {type(content).__name__}.")
 
 
 def _check(argument: str, value: object, allowed: tuple[str | None, ...]) -> None:

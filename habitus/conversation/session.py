@@ -11,6 +11,7 @@ from datetime import timedelta
 from typing import Literal
 
 from habitus.clock import now
+from habitus.config import load_settings
 from habitus.conversation.context import ChatMessage
 from habitus.core.cleaning import Cleaner
 from habitus.core.facade import Habitus
@@ -42,6 +43,8 @@ class Session:
 
     @contextmanager
     def changing(self) -> Iterator[Branching]:
+        # A chat can stay open for days, and a new exclusion must hold at once.
+        self.habitus.settings = load_settings(self.habitus.paths.config)
         with self._lock, self.habitus.store.db.writing():
             state = self.state()
             yield state

@@ -74,29 +74,36 @@ class Context:
                 new=memories.count_learned_since(now() - timedelta(days=1)),
                 waiting=memories.counts().get("candidate", 0),
             )
+        if unfinished := self.store.erasures.unfinished():
+            self._finish_erasing(unfinished)
         return self.problems
 
-    def after_erasing(self, phrases: Collection[str]) -> None:
-        """Once the store has forgotten or purged something, take it out of everything else that we hold."""
+    def after_erasing(self, phrases: Collection[str] = ()) -> None:
+        """Take what the store has lost out of all else that we hold, as `publish` does after a forget or purge."""
+        self.store.erasures.note(phrases)
+        self.publish()
+
+    def close(self) -> None:
+        if "worker" in vars(self):
+            self.worker.close()
+        self.store.close()
+
+    def _finish_erasing(self, unfinished: dict[str, list[str]]) -> None:
         from habitus.core.arrivals import blank_held_handoffs
         from habitus.core.handoffs.erasing import erase
         from habitus.store.index import discard
         from habitus.worker.protocol import LOCK
 
-        self.publish()
+        phrases = {phrase for noted in unfinished.values() for phrase in noted}
         erase(self, phrases)
         blank_held_handoffs(self.store, phrases)
+        self.store.erasures.finish(unfinished)
         self.store.db.wipe_log()
         if lock := try_lock(self.paths, LOCK):
             discard(self.paths.index)
             lock.release()
         else:
             self.worker.call("upkeep")
-
-    def close(self) -> None:
-        if "worker" in vars(self):
-            self.worker.close()
-        self.store.close()
 
     def _checkout(self, root: str) -> Checkout:
         from habitus.git import remote_of, root_commit_of

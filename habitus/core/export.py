@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from habitus.clock import now
 from habitus.core.cleaning import plain_text
 from habitus.core.context import Context
-from habitus.core.gate import Gate
+from habitus.core.gate import EXCLUDED, Gate
 from habitus.core.handoffs import Handoffs
 from habitus.core.reports import Progress, Report
 from habitus.core.syncing import Syncing
@@ -27,6 +27,8 @@ from habitus.store.projects import Checkout
 
 FORMAT, VERSION = "habitus-export", 1
 _CHUNK = 2000
+_OPENING = rf'"format"\s*:\s*"{FORMAT}"|^\W*"bars"\s*:\s*\['
+"""As we write it, or with its keys sorted."""
 
 
 def export_chunks(context: Context) -> Iterator[bytes]:
@@ -58,7 +60,7 @@ def is_export(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(400)
-    return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"', head.decode(json.detect_encoding(head), "replace")))
+    return bool(re.search(_OPENING, head.decode(json.detect_encoding(head), "replace")))
 
 
 def import_export(context: Context, path: Path, progress: Progress) -> Report:
@@ -70,7 +72,7 @@ def import_export(context: Context, path: Path, progress: Progress) -> Report:
         version = next(_items(path, "version"), None)
         if version != VERSION:
             raise HabitusError(
-                f"{path} is an export of version {version}, and this habitus reads {VERSION}. Upgrade it."
+                f"{path} is an export of version {version!r}, and this habitus reads {VERSION}. Upgrade it."
             )
         _merge(context, path, report)
     except ValidationError as error:
@@ -94,7 +96,7 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     unread = list(_items(path, "unread.item"))
     known = {bar.id for bar in store.bars()}
     store.projects.put(checkouts)
-    phrases = store.record([*verdicts, *(bar for bar in bars if bar.id not in known)])
+    store.record([*verdicts, *(_by_key_only(bar) for bar in bars if bar.id not in known)])
     gate = Gate(context.settings.sources, store.bars())
     copiers = {name for name, source in all_sources().items() if source.copies_other_tools}
     events = (Event.model_validate(item) for item in _items(path, "events.item"))
@@ -111,11 +113,19 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     with store.db.writing():
         store.backlog.add(unread)
         store.branchings.add_missing(each for each in branchings if store.journal.recorders(each.session))
-        store.admit(statements)
     for item in _items(path, "handoffs.item"):
         Handoffs(context).restore(dict(item))
-    if phrases:
-        context.after_erasing(phrases)
+    # Last, so that what was forgotten here is blanked in all that came with it.
+    store.admit(_redacted(each) for each in statements if gate.refuses(each, None) != EXCLUDED)
+
+
+def _by_key_only(bar: Bar) -> Bar:
+    """Another store's purge keeps out its own messages, not whatever this one has of that tool or time."""
+    return bar.model_copy(update={"since": bar.until}) if bar.reason == "purge" else bar
+
+
+def _redacted(statement: Statement) -> Statement:
+    return statement.model_copy(update={name: redact(getattr(statement, name))[0] for name in ("text", "quote")})
 
 
 def _items(path: Path, prefix: str) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from habitus.config import Sources
 from habitus.git import is_tracked
-from habitus.model import Bar, Event
+from habitus.model import Bar, Event, Statement
 from habitus.projects import matches_any, workspace_root
 from habitus.sources.base import Source
 
@@ -34,7 +34,7 @@ class Gate:
                 return TRACKED
         return None
 
-    def refuses(self, event: Event, folder: str | None) -> str | None:
+    def refuses(self, event: Event | Statement, folder: str | None) -> str | None:
         """`event` is cleaned; `folder` is the working directory that its log gave."""
         if event.tool in self._settings.exclude_tools or self._excludes(folder, event.project):
             return EXCLUDED

@@ -20,6 +20,7 @@ from habitus.model import Event
 from habitus.places import Places
 from habitus.sources.base import Batch, Source, UnreadableLogError
 from habitus.sources.registry import all_sources
+from habitus.store.forgetting import Tombstones
 from habitus.store.identifiers import message_key
 from habitus.store.journal import Selection
 from habitus.store.locks import locked
@@ -40,7 +41,9 @@ class Log(NamedTuple):
     @classmethod
     def at(cls, source: Source, path: Path, stamp: str | None = None) -> Log:
         status = path.stat()
-        return cls(source, path, stamp or source.stamp(path), status.st_mtime, status.st_size)
+        # A database's latest writes are in its write-ahead log.
+        written = os.path.getmtime(wal) if os.path.exists(wal := f"{path}-wal") else 0
+        return cls(source, path, stamp or source.stamp(path), max(status.st_mtime, written), status.st_size)
 
 
 def roots_of(source: Source, context: Context, places: Places) -> list[Path]:
@@ -154,7 +157,7 @@ class Intake:
         cleaned = [(self._clean(event), event.project) for event in batch.events]
         skipped = Counter(batch.skipped)
         with store.db.writing():
-            events = self._admitted(cleaned, found, skipped)
+            events = list(map(Tombstones(store).cover, self._admitted(cleaned, found, skipped)))
             self._note_projects(events)
             added = store.journal.add(self._without_copies(events, source, skipped), is_copy=source.copies_other_tools)
             tools = {source.name, *(event.tool for event in batch.events)}

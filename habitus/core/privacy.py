@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from habitus.clock import now
 from habitus.core.context import Context
 from habitus.core.intake import Intake, enabled_sources
+from habitus.core.review import Review
 from habitus.files import write_atomic
 from habitus.model import Bar, Memory
 from habitus.store.locks import locked
@@ -17,6 +18,7 @@ from habitus.store.locks import locked
 class Purge(NamedTuple):
     bars: list[Bar]
     events: int
+    statements: set[str]
     memories: list[Memory]
     """Those that lose all their evidence."""
 
@@ -29,10 +31,11 @@ def pause(context: Context) -> bool:
     """False if it was paused already."""
     with locked(context.paths, "pause"):
         if paused := paused_since(context) is None:
-            # A log with no times cannot be cut at the pause later, so what it holds now is read now.
-            _read_all(context)
             context.store.record([Bar(id=os.urandom(12).hex(), reason="pause", since=now())])
         write_atomic(context.paths.paused, "")
+        if paused and context.store.journal.newest():
+            # A log with no times cannot be cut at the pause later, so what it holds now is read now.
+            _read_logs(context)
     return paused
 
 
@@ -41,7 +44,7 @@ def resume(context: Context) -> bool:
     with locked(context.paths, "pause"):
         if pauses := _open_pauses(context):
             # While the pause is still open, this notes the keys of what has no time, and keeps none of it.
-            _read_all(context)
+            _read_logs(context)
             context.store.record([bar.model_copy(update={"until": now()}) for bar in _open_pauses(context)])
         context.paths.paused.unlink(missing_ok=True)
     return bool(pauses)
@@ -58,15 +61,19 @@ def plan_purge(
 ) -> Purge:
     """What would go. It covers what has been said so far, read or not, and nothing said later."""
     store = context.store
-    present = max(now(), store.journal.newest() or now()) + timedelta(microseconds=1)
-    end = min(until or present, present)
+    present = now()
     bars, events, statements = [], 0, set()
     for root in context.roots_of(project) if project else [None]:
         bar = Bar(
-            id=os.urandom(12).hex(), reason="purge", tool=tool, project=root, session=session, since=since, until=end
+            id=os.urandom(12).hex(), reason="purge", tool=tool, project=root, session=session, since=since, until=until
         )
         messages, found = store.purgeable(bar)
-        bars.append(bar.model_copy(update={"messages": tuple(store.journal.with_guessed_time(messages))}))
+        # A fork holds a conversation's messages under another id, and a wrong date must not bar the years until it.
+        named = {
+            *(messages if session else store.journal.hard_to_place(messages, present)),
+            *(s.message for s in found),
+        }
+        bars.append(bar.model_copy(update={"messages": tuple(sorted(named)), "until": min(until or present, present)}))
         events += len(messages)
         statements |= {statement.key for statement in found}
     touched = {memory.id: memory for key in sorted(statements) if (memory := store.memories.holding(key))}
@@ -75,19 +82,21 @@ def plan_purge(
         for memory in touched.values()
         if all(s.key in statements or s.origin == "edited" for s in store.statements.of_memory(memory.id))
     ]
-    return Purge(bars, events, lost)
+    return Purge(bars, events, statements, lost)
 
 
 def purge(context: Context, plan: Purge) -> None:
-    context.store.record(plan.bars)
-    context.after_erasing(())
+    with context.store.db.writing():
+        Review(context).carry_over(plan.statements)
+        context.store.record(plan.bars)
+    context.publish()
 
 
 def _open_pauses(context: Context) -> list[Bar]:
     return [bar for bar in context.store.bars() if bar.reason == "pause" and bar.until is None]
 
 
-def _read_all(context: Context) -> None:
+def _read_logs(context: Context) -> None:
     intake = Intake(context)
     for found in intake.changed_logs(enabled_sources(context)):
         intake.read(found)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from habitus.clock import microseconds, now
 from habitus.core.context import Context
@@ -74,7 +74,12 @@ class Review:
 
     def forget(self, *ids: str) -> Verdict:
         """Blank them wherever we hold them. It cannot be undone."""
+        from habitus.core.syncing import Syncing
+
         store = self._store
+        if store.journal.newest():
+            # A reply that quotes the sentence may lie unread.
+            Syncing(self._context).read()
         with store.db.writing():
             memories = [store.memories.find(each) for each in ids]
             statements = self._statements(ids)
@@ -83,10 +88,29 @@ class Review:
             verdict = self._verdict("forget", statements).model_copy(update={"fingerprints": tuple(words)})
             spares = [s.key for s in forgetting.covered(store, verdict) if self._stands_apart(s, memories, statements)]
             verdict = verdict.model_copy(update={"spares": tuple(spares)})
-            phrases = store.record([verdict])
+            store.record([verdict])
             store.settle()
-        self._context.after_erasing(phrases)
+        self._context.publish()
         return verdict
+
+    def carry_over(self, leaving: Collection[str]) -> None:
+        """Before these statements are purged, repeat the verdicts on them for what stays of their memories."""
+        store = self._store
+        for memory in {m.id: m for key in leaving if (m := store.memories.holding(key)) and not m.replaced_by}.values():
+            statements = store.statements.of_memory(memory.id)
+            staying = [statement for statement in statements if statement.key not in leaving]
+            said = {statement.key for statement in staying if statement.origin != "edited"}
+            verdicts = store.verdicts.about({statement.message for statement in statements})
+            undone = {verdict.value for verdict in verdicts if verdict.ruling == "undo"}
+            standing = [
+                (verdict, named)
+                for verdict in verdicts
+                if verdict.id not in undone and verdict.ruling not in ("undo", "forget", "merge")
+                if (named := {span.key for span in verdict.targets}) & {statement.key for statement in statements}
+            ]
+            if said and any(said.isdisjoint(named) for _, named in standing):
+                for verdict, _ in standing:
+                    self._record(verdict.ruling, staying, verdict.value)
 
     def _stands_apart(self, statement: Statement, forgotten: list[Memory], theirs: list[Statement]) -> bool:
         """It belongs to another memory: one that only shares the sentence, or the same choice in another project."""

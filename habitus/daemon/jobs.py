@@ -88,7 +88,7 @@ class Jobs:
     def learn(self) -> None:
         try:
             notes = self.habitus.syncing.learn(lambda *_: self._publish_if_changed())
-        except HabitusError:
+        except Exception:
             self._failures += 1
             self._retry_at = time.monotonic() + min(15 * 2**self._failures, _LONGEST_BACKOFF)
             raise
@@ -129,7 +129,11 @@ class Jobs:
 
     def _state(self) -> object:
         db = self.habitus.store.db
-        return db.changes("memories"), db.value("SELECT count(*) FROM projects")
+        return (
+            db.changes("memories"),
+            [*self.habitus.store.erasures.unfinished()],
+            db.value("SELECT count(*) FROM projects"),
+        )
 
     def _after_reading(self, report: Report) -> None:
         self._lookout.note(report.conversations)

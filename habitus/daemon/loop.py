@@ -81,7 +81,6 @@ class _Daemon:
         self._problems: dict[str, str] = {}
         self._settings: Settings | None = None
         self._config_stamp: object = object()
-        self._store_inode = 0
         self._jobs: Jobs | None = None
         self._agenda = Agenda()
         self._watcher = Watcher(self._agenda.touch)
@@ -94,7 +93,7 @@ class _Daemon:
         while _stamp(Path(version.__file__)) in (code, None):
             self._announce()
             self._follow_config()
-            if self._jobs and self._store_inode != _inode(self._paths.store):
+            if self._jobs and self._jobs.habitus.store.db.is_replaced():
                 self._close_store()
             # Without a good config the exclusions are unknown, so nothing may be read.
             if self._jobs is None and self._settings:
@@ -167,7 +166,6 @@ class _Daemon:
 
     def _open_store(self) -> None:
         opened = Habitus(self._paths, self._settings)
-        self._store_inode = _inode(self._paths.store)
         self._jobs = Jobs(opened, self._agenda, self._watcher)
 
     def _close_store(self) -> None:
@@ -192,7 +190,3 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _inode(path: Path) -> int:
-    return (_stamp(path) or (0,))[0]

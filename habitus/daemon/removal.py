@@ -10,6 +10,7 @@ from habitus.daemon.control import Control
 from habitus.errors import HabitusError
 from habitus.paths import Paths
 from habitus.places import Places
+from habitus.store.backups import backups
 from habitus.store.key import delete_key, load_key
 from habitus.store.pairing import drop_pairing
 from habitus.targets.connections import Connections
@@ -29,12 +30,14 @@ def remove(paths: Paths, *, data: bool) -> None:
     delete_key(paths)
     drop_pairing(paths)
     # HABITUS_HOME may name a folder that holds other things, so only what is ours goes.
-    ours = [path for name, path in vars(paths).items() if name != "home"]
+    shared = (paths.backups, paths.logs, paths.config.parent, paths.home)
+    ours = [path for path in vars(paths).values() if path not in shared]
+    ours += [*backups(paths), *paths.logs.glob("daemon.log*"), *paths.logs.glob("worker.log*")]
     for path in [*ours, *paths.home.glob("store.db-*"), *paths.home.glob("set-aside-*")]:
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    for folder in (paths.config.parent, paths.home):
+    for folder in shared:
         with suppress(OSError):
             folder.rmdir()

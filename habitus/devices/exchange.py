@@ -49,7 +49,7 @@ class Exchange:
 
     def receive(self) -> None:
         self._explain_strangers()
-        me, phrases, withdrawn = self._pairing.me, set[str](), 0
+        me = self._pairing.me
         for member, manifest in self.manifests.items():
             known = self._pairing.members[member]
             if manifest.sequence < known.sequence:
@@ -58,17 +58,14 @@ class Exchange:
                 continue
             # Our own files are read only when they are ahead of the store, as after a restore.
             if member != me or manifest.sequence != self._store.db.meta("devices sequence"):
-                forgotten, gone = self._read_parts(member, manifest)
-                phrases, withdrawn = phrases | forgotten, withdrawn + gone
+                self._read_parts(member, manifest)
             known.name, known.sequence, known.heard, known.left = (
                 manifest.name,
                 manifest.sequence,
                 manifest.at,
                 manifest.left,
             )
-        if phrases or withdrawn:
-            self._context.after_erasing(phrases)
-        elif self.outcome.received:
+        if self.outcome.received:
             self._context.publish()
         deliver_handoffs(self._context)
 
@@ -164,8 +161,7 @@ class Exchange:
             if known.heard and key != self._pairing.me and not self._files.get(key):
                 self._note(f"The files of {known.name} are missing. Its next sync writes them again.")
 
-    def _read_parts(self, member: str, manifest: wire.Manifest) -> tuple[set[str], int]:
-        """The phrases that were forgotten, and how many statements were withdrawn."""
+    def _read_parts(self, member: str, manifest: wire.Manifest) -> None:
         read: dict[str, list[wire.Item]] = {}
         wanted = set(manifest.parts) - self._parts.names(member)
         for part in sorted(wanted):
@@ -175,9 +171,7 @@ class Exchange:
             except wire.BadFileError as error:
                 self._fault(member, part, error.fault)
         with self._store.db.writing():
-            news, phrases = (
-                take_in(self._store, [item for items in read.values() for item in items]) if read else (0, set())
-            )
+            news = take_in(self._store, [item for items in read.values() for item in items]) if read else 0
             gone = 0
             if member != self._pairing.me:
                 for part, items in read.items():
@@ -186,7 +180,6 @@ class Exchange:
                 if read.keys() == wanted:
                     gone = take_back(self._store, self._parts.keep_only(member, manifest.parts))
         self.outcome.received += news + gone
-        return phrases, gone
 
     def _fault(self, member: str, name: str, fault: wire.Fault) -> None:
         known = self._pairing.members.get(member)

@@ -102,6 +102,8 @@ class Group:
             raise HabitusError(
                 f"This machine syncs through {earlier.place} already. Run `habitus devices leave` first."
             )
+        if not place.strip():
+            raise HabitusError("Give a folder or a git remote.")
         keys = Keys.holding(key)
         me = Member(name=one_line(name or socket.gethostname())[:60], public_key=keys.public_key)
         where = place if is_url(place) else os.path.abspath(os.path.expanduser(place))

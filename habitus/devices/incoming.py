@@ -11,30 +11,34 @@ from habitus.store.store import Store
 _MOST_LINKED_AT_ONCE = 200
 
 
-def take_in(store: Store, items: Sequence[Item]) -> tuple[int, set[str]]:
-    """Returns how many statements and verdicts were new, and the phrases that were forgotten."""
+def take_in(store: Store, items: Sequence[Item]) -> int:
+    """Returns how many statements and verdicts were new."""
     ours = {checkout[:2] for checkout in store.projects.local()}
     store.projects.put([item.project for item in items if item.project and item.project[:2] not in ours])
     verdicts = [item.verdict for item in items if item.verdict and not store.verdicts.get(item.verdict.id)]
-    phrases = store.record(verdicts)
+    store.record(verdicts)
     statements = [item.statement for item in items if item.statement]
     admitted = store.admit(statements, link=len(statements) <= _MOST_LINKED_AT_ONCE)
     for item in items:
         if item.handoff and item.handoff.device != store.device:
             hold_handoff(store, item.handoff.device, item.handoff.root, item.handoff.payload)
-    return len(verdicts) + len(admitted), phrases
+    return len(verdicts) + len(admitted)
 
 
 def take_back(store: Store, items: Collection[str]) -> int:
-    """Drop the statements that their machine has withdrawn, apart from those that the person has ruled on."""
+    """Drop the statements that their machine has withdrawn, apart from those that were ruled on elsewhere."""
     keys = [item.removeprefix("statement ") for item in items if item.startswith("statement ")]
     statements = [statement for statement in store.statements.with_keys(keys) if statement.device != store.device]
     if not statements:
         return 0
     store.settle()
-    stay = {statement.key for statement in store.judged(statements) if store.memories.holding(statement.key)}
+    verdicts = store.verdicts.about({statement.message for statement in statements})
+    ruled = {(span.key, verdict.device) for verdict in verdicts for span in verdict.targets}
+    owners = {statement.key: statement.device for statement in statements}
+    stay = {key for key, device in ruled if owners.get(key, device) != device and store.memories.holding(key)}
     gone = [statement.key for statement in statements if statement.key not in stay]
     store.statements.remove(gone)
+    store.erasures.note()
     # What stays must now be published from here.
     store.db.count_change("statements")
     return len(gone)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from habitus.core.context import Context
 from habitus.core.handoffs import Handoffs
 from habitus.devices.wire import Item, TravellingHandoff
 from habitus.model import Statement
-from habitus.projects import matches_any
+from habitus.projects import matches_any, project_root
 
 _PART_ITEMS = 250
 _MOST_SMALL_PARTS = 16
@@ -92,5 +93,7 @@ def digest(line: bytes) -> str:
 def _private_roots(context: Context) -> set[tuple[str, str]]:
     """Marking one checkout marks every checkout of that project."""
     labels, patterns = context.store.projects.labels(), context.settings.devices.private_projects
-    marked = {label for (_, root), label in labels.items() if matches_any(root, patterns)}
+    # A statement knows its project and not its folder, so marking a folder marks the repository around it.
+    around = {project_root(os.path.expanduser(pattern)) for pattern in patterns}
+    marked = {label for (_, root), label in labels.items() if root in around or matches_any(root, patterns)}
     return {checkout for checkout, label in labels.items() if label in marked}

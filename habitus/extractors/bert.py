@@ -88,14 +88,14 @@ class Bert:
                 states = self._normed(states, self._embeddings, "LayerNorm")
                 for layer in layers:
                     states = self._through(layer, states, lengths)
-                means[batch] = torch.stack([text.mean(0) for text in states.split(lengths)]).numpy()
+                means[batch] = torch.stack([text.mean(0) for text in torch.split(states, lengths)]).numpy()
         return means
 
     def _through(self, layer: Layer, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         shapes = [(len(list(same)), length) for length, same in groupby(lengths)]
         sizes = [count * length for count, length in shapes]
         projections = [
-            _dense(states, layer, f"attention.self.{part}").split(sizes) for part in ("query", "key", "value")
+            torch.split(_dense(states, layer, f"attention.self.{part}"), sizes) for part in ("query", "key", "value")
         ]
         attended = []
         for shape, *parts in zip(shapes, *projections, strict=True):

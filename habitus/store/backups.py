@@ -19,12 +19,17 @@ from habitus.store.index import discard
 from habitus.store.key import keep_key, key_files, load_key
 from habitus.store.store import Store
 
-_AUTOMATIC = "auto"
+_AUTOMATIC, _BEFORE_RESTORE = "auto", "before-restore"
 
 
 def backups(paths: Paths, label: str = "*") -> list[Path]:
     """Oldest first."""
     return sorted(paths.backups.glob(f"[0-9]*-{label}.db"))
+
+
+def latest(paths: Paths) -> Path | None:
+    """Not the copy that a restore made, or a second restore would undo the first."""
+    return max({*backups(paths)} - {*backups(paths, _BEFORE_RESTORE)}, key=made_at, default=None)
 
 
 def made_at(backup: Path) -> datetime:
@@ -112,7 +117,7 @@ def _make_way(paths: Paths, key: str | None, *, in_place: bool) -> Path | None:
         try:
             with closing(Store(paths, key)) as store:
                 store.db.check()
-                return back_up(store, label="before-restore")
+                return back_up(store, label=_BEFORE_RESTORE)
         except DamagedStoreError:
             pass
     aside = private_folder(paths.home / f"set-aside-{_stamp()}")

@@ -37,6 +37,7 @@ class Database:
         self._local = threading.local()
         self._connections: dict[threading.Thread, Any] = {}
         self._guard = threading.Lock()
+        self._inode: int | None = None
 
     def rows(self, sql: str, *values: object) -> Iterator[Any]:
         try:
@@ -69,6 +70,8 @@ class Database:
         if connection.in_transaction:
             yield
             return
+        if self.is_replaced():
+            raise HabitusError(f"{self.path} was restored or removed since this program opened it. Start it again.")
         self.value("BEGIN IMMEDIATE")
         try:
             yield
@@ -85,6 +88,12 @@ class Database:
             yield
         finally:
             self._connection().rollback()
+
+    def is_replaced(self) -> bool:
+        try:
+            return self._inode not in (None, self.path.stat().st_ino)
+        except FileNotFoundError:
+            return True
 
     def meta(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
@@ -162,6 +171,7 @@ class Database:
         except (sqlcipher3.Error, MemoryError) as error:
             raise self._explained(error) from error
         with self._guard:
+            self._inode = self._inode or self.path.stat().st_ino
             for ended in [thread for thread in self._connections if not thread.is_alive()]:
                 self._connections.pop(ended).close()
             self._connections[threading.current_thread()] = self._local.connection = connection

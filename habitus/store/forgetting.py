@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import UTC, datetime
 from functools import lru_cache
 
-from habitus.model import Statement, Verdict
+from habitus.model import Event, Statement, Verdict
 from habitus.store.identifiers import fingerprint
 from habitus.store.tables import Tables
 from habitus.text import BLANK, CJK
 
+_PIECE = re.compile(r"[^\n.!?:\"“”`。！？：「」]{4,}")
+_NEVER = datetime.min.replace(tzinfo=UTC)
 _EDGES = " \t\n.,;:!?。，；：！？"
 
 
@@ -47,12 +50,31 @@ def blank(text: str, phrases: Iterable[str]) -> str:
     return text
 
 
-def erase(store: Tables, verdict: Verdict, statements: Collection[Statement]) -> set[str]:
-    """Remove `statements`, and return the phrases that were blanked."""
+class Tombstones:
+    """Blanks a forgotten sentence in what was said before the forget but is read after it."""
+
+    def __init__(self, store: Tables) -> None:
+        self._until = {words: verdict.at for verdict in store.verdicts.forgets() for words in verdict.fingerprints}
+        self._latest = max(self._until.values(), default=None)
+
+    def cover(self, event: Event) -> Event:
+        """Not the person's own messages, which the extractor must see to keep what shares their sentences."""
+        if self._latest is None or event.at > self._latest or event.role not in ("assistant", "tool_call"):
+            return event
+        found = [
+            piece for piece in _PIECE.findall(event.text) if event.at <= self._until.get(fingerprint(piece), _NEVER)
+        ]
+        return (
+            event.model_copy(update={"text": blank(event.text, [piece.strip() for piece in found])}) if found else event
+        )
+
+
+def erase(store: Tables, verdict: Verdict, statements: Collection[Statement]) -> None:
     phrases = {phrase for s in statements for text in (s.quote, s.text) if (phrase := text.strip(_EDGES))}
     store.statements.remove([statement.key for statement in statements])
     if not phrases:
-        return phrases
+        return
+    store.erasures.note(phrases)
     # Another memory that says more in the same words keeps its evidence.
     kept: dict[str, list[Statement]] = defaultdict(list)
     for other in list(store.statements.all()):
@@ -68,7 +90,6 @@ def erase(store: Tables, verdict: Verdict, statements: Collection[Statement]) ->
         return blanked
 
     store.journal.rewrite(phrases, max(verdict.at, *(s.at for s in statements)), change)
-    return phrases
 
 
 @lru_cache(maxsize=256)

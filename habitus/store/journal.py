@@ -100,10 +100,11 @@ class Journal:
         sql = "SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))"
         return [key.hex() for key in self._db.column(sql, each(keys))]
 
-    def with_guessed_time(self, keys: Collection[str]) -> list[str]:
-        sql = """SELECT key FROM events
-                 WHERE key IN (SELECT unhex(value) FROM json_each(?)) AND detail ->> 'time_guessed'"""
-        return [key.hex() for key in self._db.column(sql, each(keys))]
+    def hard_to_place(self, keys: Collection[str], present: datetime) -> list[str]:
+        """Those that are typed, and so may come back in a copy, or whose time is guessed or lies ahead."""
+        sql = """SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))
+                 AND (role = 'human' OR at >= ? OR detail ->> 'time_guessed')"""
+        return [key.hex() for key in self._db.column(sql, each(keys), microseconds(present))]
 
     def get(self, key: str) -> Event | None:
         return next(self._events("e.key = unhex(?)", key), None)

@@ -68,7 +68,7 @@ class Store(Tables):
                 verdicts = self.verdicts.about(subjects)
                 if tombstone := next((v for v in verdicts if forgetting.covers(v, statement)), None):
                     forgotten[tombstone].append(statement)
-                elif any(bar.covers(statement) for bar in purges):
+                elif statement.origin != "edited" and any(bar.covers(statement) for bar in purges):
                     continue
                 elif self.statements.put(forgetting.spared(statement, verdicts), link=link):
                     admitted.append(statement)
@@ -105,12 +105,8 @@ class Store(Tables):
             self.statements.remove({s.key for s in statements} - {s.key for s in self.judged(statements)})
             self.journal.remove(messages)
 
-    def record(self, entries: Sequence[Verdict | Bar]) -> set[str]:
-        """Write the person's word to the ledger, then carry out all of it that this database has not seen.
-
-        Returns the phrases that were forgotten, for the caller to blank outside the store.
-        """
-        phrases: set[str] = set()
+    def record(self, entries: Sequence[Verdict | Bar]) -> None:
+        """Write the person's word to the ledger, then carry out all of it that this database has not seen."""
         with self.db.writing():
             if new := [entry for entry in entries if isinstance(entry, Bar) or not self.verdicts.get(entry.id)]:
                 self._ledger.append(new)
@@ -121,15 +117,18 @@ class Store(Tables):
                 elif self.verdicts.put(entry) and entry.ruling == "forget":
                     covered = forgetting.covered(self, entry)
                     # Another machine may have reworded it meanwhile.
-                    phrases |= forgetting.erase(self, entry, [*covered, *self.edits_of(covered)])
+                    forgetting.erase(self, entry, [*covered, *self.edits_of(covered)])
             self.db.set_meta("ledger bytes", size)
-        return phrases
 
     def purgeable(self, bar: Bar) -> tuple[list[str], list[Statement]]:
         """The messages and statements that a purge would remove."""
         projects = None if bar.project is None else [bar.project]
         messages = self.journal.keys(Selection(bar.tool, bar.session, projects, None, bar.since, bar.until))
-        return messages, [statement for statement in self.statements.all() if bar.covers(statement)]
+        named = set(bar.messages)
+        # An edit is a verdict, and goes only with its memory.
+        said = (statement for statement in self.statements.all() if statement.origin != "edited")
+        statements = [statement for statement in said if statement.message in named or bar.covers(statement)]
+        return list({*messages, *self.journal.known(named)}), statements
 
     def edits_of(self, statements: Collection[Statement]) -> list[Statement]:
         """The person's rewordings of these statements, the undone ones too."""
@@ -146,6 +145,7 @@ class Store(Tables):
             self.statements.remove([statement.key for statement in statements])
             chats = [each.session for each in self.branchings.all() if self.journal.recorders(each.session)]
             self.journal.remove(messages)
+            self.erasures.note()
             self.branchings.drop(session for session in chats if not self.journal.recorders(session))
             self.settle()
             self.statements.remove([edit.key for edit in edits if not self.memories.holding(edit.key)])

@@ -6,6 +6,7 @@ from habitus.store.backlog import Backlog
 from habitus.store.branchings import Branchings
 from habitus.store.claims import Claims
 from habitus.store.database import Database
+from habitus.store.erasures import Erasures
 from habitus.store.handoffs import StoredHandoffs
 from habitus.store.journal import Journal
 from habitus.store.logs import Logs
@@ -28,6 +29,7 @@ class Tables:
         self.statements = Statements(db, self.claims)
         self.verdicts = Verdicts(db)
         self.memories = Memories(db)
+        self.erasures = Erasures(db)
         self.branchings = Branchings(db)
         self.passages = Passages(db)
         self.handoffs = StoredHandoffs(db)

@@ -15,6 +15,9 @@ class Verdicts:
     def all(self) -> list[Verdict]:
         return self._where("1")
 
+    def forgets(self) -> list[Verdict]:
+        return self._where("ruling = 'forget'")
+
     def get(self, verdict: str) -> Verdict | None:
         return next(iter(self._where("id = ?", verdict)), None)
 

@@ -35,6 +35,7 @@ def test_the_sentence_goes_from_every_table_and_pack(habitus):
 def test_it_covers_what_was_said_before_and_not_what_is_said_later(habitus):
     habitus.review.forget(say(habitus, RULE, 5).id)
     assert say(habitus, RULE.upper() + "!", 1) is None
+    habitus.publish()
     assert "zebra" not in everything_stored(habitus)
     later = event(RULE, 6).model_copy(update={"at": now() + timedelta(seconds=1)})
     assert len(say(habitus, RULE, message=later).evidence) == 1

@@ -156,6 +156,40 @@ def test_a_forget_and_a_purge_reach_every_copy(home, habitus):
     assert (handoffs.latest(), holding(home, "tax rounding")) == ([], [])
 
 
+def fork_of(home, original, *lines):
+    fork = talk_in(home, name="fork", hours=1)
+    copied = original.path.read_text(encoding="utf-8").replace(original.id, fork.id)
+    fork.path.write_text(copied, encoding="utf-8")
+    for line in lines:
+        perform(fork, line)
+    return fork
+
+
+@pytest.mark.parametrize("read_first", ["original", "fork"])
+def test_both_sides_of_a_fork_keep_what_was_said_before_it(home, habitus, read_first):
+    original = talk_in(home, "U Fix the tax rounding. The port must stay 8443.", "A Shall I push to main?", "U not yet")
+    talks = {"original": original, "fork": fork_of(home, original, "U carry on", "$ git push origin main")}
+    perform(original, "U Deploy to staging.")
+    handoffs = Handoffs(habitus)
+    handoffs.write(original.cwd, session=talks[read_first].id)
+    contracts = {name: handoffs.write(talk.cwd, session=talk.id).contract for name, talk in talks.items()}
+    for name, contract in contracts.items():
+        assert [item.values for item in contract.exact_values] == [("8443",)]
+        assert [item.text for item in contract.approvals.denied] == ["Shall I push to main?"]
+        assert any(talks[read_first].id in gap for gap in contract.unknown) == (name != read_first)
+    assert (contracts["fork"].verdict, contracts["fork"].approvals.approved) == ("hard_stop", ())
+    assert contracts["original"].verdict == "normal"
+
+
+def test_purging_the_original_reaches_the_handoff_of_its_fork(home, habitus):
+    original, handoffs = talk_in(home, "U The port must stay 8443."), Handoffs(habitus)
+    handoffs.conversation(original.cwd)
+    handoffs.write(fork_of(home, original, "U Add a footer.").cwd)
+    assert holding(home, "must stay 8443")
+    privacy.purge(habitus, privacy.plan_purge(habitus, session=original.id))
+    assert holding(home, "must stay 8443") == []
+
+
 def test_a_handoff_travels_to_another_machine(home, habitus, machine):
     talk, here = talk_in(home, *TASK), home / "clone"
     here.mkdir()

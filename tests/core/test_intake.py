@@ -14,7 +14,7 @@ from habitus.core.retention import drop_old_events
 from habitus.store.journal import Selection
 from habitus.text import PACK_CLOSE, PACK_OPEN
 from tests.support.claude_log import START, Conversation
-from tests.support.records import say
+from tests.support.records import event, say
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 
@@ -163,3 +163,40 @@ def test_status_warns_when_a_log_grows_and_gives_nothing(habitus, home):
         file.writelines(json.dumps({"type": "turn-v9", "words": "hello " * 100}) + "\n" for _ in range(50))
     typed(habitus)
     assert any("format may have changed" in warning for warning in health.status(habitus).warnings)
+
+
+def test_a_wrong_date_does_not_make_a_purge_bar_the_years_until_it(habitus, home):
+    log = Conversation(home, "shop", "a")
+    log.human("from the future", timestamp=(now() + timedelta(days=3650)).isoformat())
+    typed(habitus)
+    privacy.purge(habitus, privacy.plan_purge(habitus, project=str(log.cwd)))
+    log.human("today", timestamp=now().isoformat())
+    habitus.store.logs.rewind()
+    assert typed(habitus) == ["today"]
+
+
+def test_a_purged_conversation_does_not_come_back_in_its_fork(habitus, home):
+    log = Conversation(home, "shop", "a")
+    log.human("private")
+    typed(habitus)
+    privacy.purge(habitus, privacy.plan_purge(habitus, session=log.id))
+    log.path.with_name("fork.jsonl").write_text(log.path.read_text().replace(log.id, "fork"))
+    assert typed(habitus) == []
+
+
+def test_verdicts_outlast_a_purge_of_their_first_evidence(habitus):
+    habitus.review.reject(say(habitus, "Write in haiku", 0).id)
+    habitus.review.edit(say(habitus, "Sign every commit", 0).id, "Sign with GPG")
+    for text in ("Write in haiku", "Sign every commit"):
+        say(habitus, text, message=event(text, 1).model_copy(update={"at": now()}))
+    privacy.purge(habitus, privacy.plan_purge(habitus, session="day-0"))
+    privacy.purge(habitus, privacy.plan_purge(habitus, tool="habitus"))
+    assert [(memory.text, len(memory.evidence)) for memory in habitus.memories()] == [("Sign with GPG", 1)]
+
+
+def test_an_earlier_reply_that_quotes_a_forgotten_sentence_is_blanked_when_it_is_read(habitus, home):
+    habitus.review.forget(say(habitus, "Never mention zebras").id)
+    Conversation(home, "shop", "a").assistant('Noted: "never mention zebras". Anything else?')
+    habitus.syncing.read()
+    assert habitus.store.journal.search("zebras") == []
+    assert habitus.store.journal.search("anything else")

@@ -94,7 +94,7 @@ def test_machine_facts_and_private_projects_stay_home(paired, folder, machine, c
     laptop, desktop = paired(folder, "laptop", "desktop")
     (secret := home / "secret [1]").mkdir()
     laptop.review.edit(say(laptop, "I am on Windows", about_machine=True).id, "Give me PowerShell")
-    say(laptop, RULE, 1, project=str(secret))
+    laptop.review.pin(say(laptop, RULE, 1, project=str(secret)).id)
     laptop.sync(), desktop.sync()
     assert desktop.texts() == [RULE]
     monkeypatch.setenv("HABITUS_HOME", str(laptop.paths.home))

@@ -145,6 +145,8 @@ def run() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except HabitusError as error:
         sys.exit(f"habitus: {one_line(str(error))}")
+    except UnicodeEncodeError:
+        sys.exit("habitus: An argument is not valid UTF-8 text. Check how your terminal is set.")
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(one_line(f"habitus: {where}{error.strerror or error}."))

@@ -27,7 +27,7 @@ def find(
     project: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Favour this project. By default, the current one.")
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="The most results.")] = 5,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most results.")] = 5,
     keywords: Annotated[bool, typer.Option("--keywords", help="Do not wait for the model.")] = False,
     as_json: JsonFlag = False,
 ) -> None:

@@ -41,7 +41,7 @@ def journal(
     query: Annotated[
         str | None, typer.Option("--search", metavar="WORDS", help="The best matches, best first.")
     ] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Only the last so many.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="Only the last so many.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """Print the redacted record of your conversations."""

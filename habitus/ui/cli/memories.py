@@ -47,7 +47,7 @@ def search(
     query: Annotated[str, typer.Argument(help="Words, or a question, in any language.")],
     everything: AllFlag = False,
     project: ProjectOption = None,
-    limit: Annotated[int, typer.Option(min=1, help="The most results.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most results.")] = 10,
     by_meaning: Annotated[
         bool | None,
         typer.Option(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -61,19 +62,33 @@ def purge(
         tools = sorted({*all_sources(), *habitus.store.journal.typed_by_tool(), "habitus"})
         if tool and tool not in tools:
             raise HabitusError(f"There is no tool {tool!r}. Known: {', '.join(tools)}.")
+        label = _project_named(habitus, project) if project else None
         plan = privacy.plan_purge(
             habitus,
             tool=tool,
-            project=habitus.project_of(project) if project else None,
+            project=label,
             session=session and full_session(habitus, session),
             since=parse_time(since),
             until=parse_time(before),
         )
         amount = f"{counted(plan.events, 'event')} and {counted(len(plan.memories), 'memory', 'memories')}"
-        show(f"This would remove {amount}.")
+        show(f"This would remove {amount}" + (f" of {label}." if label else "."))
         for memory in plan.memories:
             show(f"  {memory.id} {one_line(memory.text)}")
         if not dry_run:
             confirm("Purge them? It cannot be undone.", yes)
             privacy.purge(habitus, plan)
             say(f"Purged {amount}.")
+
+
+def _project_named(habitus: Habitus, folder: Path) -> str:
+    """A folder that is gone must be named exactly, or a slip would purge the repository around it."""
+    if folder.expanduser().is_dir():
+        return habitus.project_of(folder)
+    roots = habitus.store.projects.roots()
+    named = {
+        label for root, label in roots.items() if root == os.path.abspath(folder) or Path(root).name == str(folder)
+    }
+    if len(named) != 1:
+        raise HabitusError(f"{folder} is not a folder, and {len(named)} known projects go by that name. Give its path.")
+    return named.pop()

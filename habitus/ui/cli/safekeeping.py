@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from habitus.config import load_settings
-from habitus.core.export import export_chunks
+from habitus.core.export import export_chunks, is_export
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.files import write_atomic, write_chunks
@@ -31,6 +31,8 @@ def export(file: Annotated[Path | None, typer.Argument(help="By default, stdout.
     with Habitus() as habitus:
         if file is None:
             sys.stdout.buffer.writelines(export_chunks(habitus))
+        elif file.exists() and not (file.is_file() and (is_export(file) or not file.stat().st_size)):
+            raise HabitusError(f"{file} exists already, and is not an export. Give another name.")
         else:
             write_chunks(file, export_chunks(habitus))
             say(f"Exported to {file}, which is not encrypted.")
@@ -55,7 +57,7 @@ def restore(
     paths = Paths.locate()
     if file and empty:
         raise HabitusError("Give a backup or --empty, not both.")
-    if not empty and not (file := file or max(backups.backups(paths), key=backups.made_at, default=None)):
+    if not empty and not (file := file or backups.latest(paths)):
         raise HabitusError(f"There is no backup in {paths.backups}. Give one, or use --empty to start from the logs.")
     what = f"the backup of {local_time(backups.made_at(file))}" if file else "an empty store"
     if sys.stdin.isatty():
@@ -65,7 +67,7 @@ def restore(
     if kept := backups.restore(paths, file, read_key_file(key_file) if key_file else None):
         say(f"The store as it was is kept in {kept}.")
     with Habitus(paths) as habitus:
-        habitus.after_erasing(())
+        habitus.after_erasing()
     say(f"Restored {what}. `habitus sync` reads what the logs hold beyond it.")
 
 

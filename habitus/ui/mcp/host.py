@@ -44,6 +44,9 @@ class Host:
 
         try:
             with self._opening:
+                if self._habitus and self._habitus.store.db.is_replaced():
+                    self._habitus.close()
+                    self._habitus = None
                 self._habitus = self._habitus or Habitus()
             # A server lives as long as its editor, and a new exclusion must hold at once.
             self._habitus.settings = load_settings(self._habitus.paths.config)

@@ -56,6 +56,7 @@ def test_the_json_fields_of_the_contract(cli, habitus):
         (["pack", "--project", "nowhere"], "not a folder"),
         (["journal", "--since", "yesterday"], "not a date"),
         (["purge"], "Say what to purge"),
+        (["purge", "--project", "blgo", "--yes"], "not a folder"),
         (["purge", "--tool", "codex"], "--yes"),
         (["restore", "nowhere.db"], "No such file"),
     ],

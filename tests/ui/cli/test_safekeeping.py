@@ -2,10 +2,14 @@ import json
 
 import pytest
 
+from habitus.core import privacy
+from habitus.core.export import export_chunks
 from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
 from habitus.paths import Paths
 from habitus.store.backups import back_up_if_due, backups
 from habitus.store.memories import SHOWN
+from tests.support.claude_log import Conversation
 from tests.support.records import say
 
 KEPT, FORGOTTEN, REJECTED = "Sign every commit", "Never mention zebras", "Write in haiku"
@@ -112,3 +116,50 @@ def test_uninstall_keeps_the_data_unless_asked(cli, ids, home):
     assert active(cli) == list(ids)
     cli("uninstall", "--data", "--yes")
     assert not Paths.locate().home.exists()
+
+
+def test_a_restore_revives_nothing_in_a_handoff_and_can_be_repeated(cli, home):
+    log = Conversation(home, "shop", "a")
+    log.human(f"Fix the rounding. {FORGOTTEN}.")
+    memory = cli("remember", FORGOTTEN).stdout.strip()
+    assert "zebras" in cli("handoff", "--project", log.cwd).stdout
+    cli("backup")
+    cli("forget", memory)
+    cli("remember", KEPT)
+    for _ in range(2):
+        cli("restore")
+    files = [*log.cwd.glob(".habitus/*"), *Paths.locate().handoffs.rglob("*.md")]
+    assert "zebras" not in cli("export").stdout + "".join(file.read_text(encoding="utf-8") for file in files)
+    assert active(cli) == []
+
+
+def test_another_stores_purge_removes_nothing_here(cli, ids, home):
+    with Habitus(home / "other") as other:
+        say(other, "Something else")
+        privacy.purge(other, privacy.plan_purge(other, tool="claude-code"))
+        exported = json.loads(b"".join(export_chunks(other)))
+    (home / "export.json").write_text(json.dumps(exported, sort_keys=True))
+    cli("import", home / "export.json")
+    assert active(cli) == list(ids)
+
+
+def test_a_time_without_a_zone_in_an_export_is_refused(cli, ids, home):
+    bar = {"id": "x", "reason": "purge", "until": "2026-01-01T00:00:00"}
+    (home / "export.json").write_text(json.dumps({"format": "habitus-export", "version": 1, "bars": [bar]}))
+    assert "timezone" in cli("import", home / "export.json", check=False).stderr
+    assert active(cli) == list(ids)
+
+
+def test_no_file_of_the_persons_is_destroyed(cli, ids):
+    paths = Paths.locate()
+    assert "not an export" in cli("export", paths.key_file, check=False).stderr
+    cli("backup")
+    (paths.backups / "photos.tar").write_text("mine")
+    cli("uninstall", "--data", "--yes")
+    assert [path.name for path in paths.home.rglob("*")] == ["backups", "photos.tar"]
+
+
+def test_a_program_that_outlives_a_restore_does_not_write_to_the_old_store(cli, habitus):
+    cli("restore", "--empty")
+    with pytest.raises(HabitusError, match="Start it again"):
+        habitus.writing.remember(KEPT, None)
