@@ -31,12 +31,26 @@ def draft(context: Context, conversation: Conversation, notes: Notes | None = No
     basis = digest(repr((_INSTALLED, threshold, count, last, earlier and earlier.basis)).encode())[:12]
     if before and before.basis == basis and not (notes or anew):
         return before
+    from habitus.core.handoffs.forks import shared_start
     from habitus.handoff.build import build_contract
 
+    # A log's start does not change, so one that continued nothing before is no fork.
+    shared = [] if before and not before.continues else shared_start(context, conversation)
+    if shared and (original := conversation_named(context, conversation.tool, shared[0][0].session)):
+        # The original's own handoff may hold what was said there after the fork.
+        beside = earlier and any(earlier.session == part[0].session for part in shared)
+        earlier = predecessor(context, original) or (None if beside else earlier)
+    for part in shared:
+        earlier = build_contract(part, len(part), threshold=threshold, earlier=earlier)
     events = context.store.journal.events(Selection(conversation.tool, conversation.session))
     notes = notes or (before.agent_notes if before else None)
     contract = build_contract(events, count, threshold=threshold, earlier=earlier, notes=notes)
-    return contract.model_copy(update={"basis": basis})
+    gaps = [
+        f"The actions, errors and red flags of the {len(part)} events before a fork. They are in conversation"
+        f" {part[0].session}; limits, approvals and checks are carried over."
+        for part in shared
+    ]
+    return contract.model_copy(update={"basis": basis, "unknown": (*gaps, *contract.unknown)})
 
 
 def predecessor(context: Context, conversation: Conversation) -> Contract | None:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from habitus.core.context import Context
 from habitus.core.handoffs.drafting import conversation_named, draft
 from habitus.core.handoffs.shelf import Shelf, contract_of
-from habitus.handoff.contract import Contract, Origin
+from habitus.handoff.contract import Contract
 from habitus.store.forgetting import blank
 from habitus.store.handoffs import StoredHandoff
 from habitus.store.journal import Selection
@@ -19,7 +19,6 @@ _PIECE = 12
 
 def erase(context: Context, phrases: Collection[str]) -> None:
     store, shelf = context.store, Shelf(context)
-    changed: set[Origin | None] = set()
     with locked(context.paths, "handoff"):
         # Oldest first, since a later one may carry lines of an earlier one.
         for stored in reversed(store.handoffs.newest()):
@@ -27,17 +26,13 @@ def erase(context: Context, phrases: Collection[str]) -> None:
             conversation = None if stored.received else conversation_named(context, stored.tool, stored.session)
             if conversation is None and is_purged(context, stored):
                 shelf.drop(stored.tool, stored.session)
-                changed.add(before.origin)
                 continue
             # A line may quote only a part of a sentence, which blanking misses; the journal is already clean.
-            if conversation and (
-                before.continues in changed or _may_quote(stored, phrases) or _lost_events(context, before)
-            ):
+            if conversation and (before.continues or _may_quote(stored, phrases) or _lost_events(context, before)):
                 contract = draft(context, conversation, anew=True).model_copy(update={"workspace": before.workspace})
             contract = contract.reworded(lambda text: blank(text, phrases))
             if contract != before:
                 shelf.keep(contract, stored.project, stored.workspace, received=stored.received)
-                changed.add(before.origin)
         shelf.renew_placed(lambda text: blank(text, phrases))
 
 
