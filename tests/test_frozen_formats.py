@@ -1,0 +1,67 @@
+"""What each release stored must open whole. Fields may be added; none may change or go."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from habitus import AIConversation
+from habitus.core.facade import Habitus
+from habitus.core.handoffs import Handoffs
+from habitus.devices.group import Group
+from habitus.store.memories import SHOWN
+
+
+@pytest.fixture(params=sorted((Path(__file__).parent / "frozen").glob("*/")), ids=lambda folder: folder.name)
+def frozen(request, home):
+    return Path(shutil.copytree(request.param, home / "frozen"))
+
+
+def expected(frozen):
+    return json.loads((frozen / "expected.json").read_bytes())
+
+
+def assert_holds(found, wanted):
+    assert len(found) == len(wanted) > 0
+    for now, then in zip(found, wanted, strict=True):
+        assert {name: now[name] for name in then} == then
+
+
+def assert_same_words(found, frozen):
+    """Where the memories are folded anew, a better reconciler may group them differently."""
+
+    def words(memories):
+        judged = {(m["text"], m["status"], m["scope"], m["pinned"]) for m in memories if m["confidence"] == 1}
+        return judged, {(said["quote"], said["at"]) for memory in memories for said in memory["evidence"]}
+
+    assert words(found) == words(expected(frozen)["memories"])
+
+
+def assert_whole(cli, frozen):
+    assert_same_words(json.loads(cli("list", "--all", "--json").stdout), frozen)
+    assert_holds(list(map(json.loads, cli("journal", "--json").stdout.splitlines())), expected(frozen)["journal"])
+    with Habitus() as habitus, AIConversation(id="chat") as chat:
+        assert [handoff.tool for handoff in Handoffs(habitus).latest()] == ["codex"]
+        assert sorted(bar.reason for bar in habitus.store.bars()) == ["pause", "purge"]
+        assert (chat.conversation.current, len(chat.conversation.get_branch_content())) == ("giải pháp B", 2)
+
+
+def test_the_store(cli, frozen, monkeypatch):
+    monkeypatch.setenv("HABITUS_HOME", str(frozen / "store"))
+    assert_whole(cli, frozen)
+    assert_holds(json.loads(cli("list", "--all", "--json").stdout), expected(frozen)["memories"])
+    assert "Sign each commit with GPG" in cli("search", "--keywords", "gpg").stdout
+
+
+def test_the_export(cli, frozen):
+    cli("import", frozen / "export.json")
+    assert_whole(cli, frozen)
+
+
+def test_the_device_folder(frozen, habitus):
+    assert Group(habitus).join(str(frozen / "devices"), expected(frozen)["code"]).problems == []
+    habitus.syncing.learn()
+    found = [memory.model_dump(mode="json") for memory in habitus.memories(SHOWN)]
+    assert_same_words(found, frozen)
+    assert habitus.store.db.value("SELECT count(*) FROM arrived_handoffs") == 1
