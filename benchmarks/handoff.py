@@ -76,7 +76,22 @@ def accuracy(home: Path, names: list[str]) -> None:
     print(*(f"{name} right: {ours[name]}/{total[name]}" for name in ("verdicts", "other facts")), sep="; ")
 
 
+def handoff_of(talk: Conversation) -> dict:
+    command = [sys.executable, "-m", "habitus", "handoff", "--project", str(talk.cwd), "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def compile_bytecode(home: Path) -> None:
+    """An installed habitus has its bytecode, and a checkout may not."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(home / "bytecode")
+    small = Conversation(home, "small", "small")
+    small.human("Fix the header.")
+    handoff_of(small)
+
+
 def speed(home: Path) -> None:
+    compile_bytecode(home)
     talk, chance, turn = Conversation(home, "big", "big"), random.Random(1), 0
     while not turn or talk.path.stat().st_size < 50_000_000:
         turn += 1
@@ -91,12 +106,11 @@ def speed(home: Path) -> None:
                 "Bash", {"command": f"pytest -q tests/test_{turn}.py | tail -{step + 1}"}, code[:900] + "9 passed"
             )
         talk.assistant(f"Module {turn} is fixed and its tests pass. Should I commit it?")
-    for label in ("cold", "unchanged", "unchanged", "one more message"):
+    for label in ("cold", "unchanged", "unchanged", *["one more message"] * 3):
         if label == "one more message":
             talk.human("not yet")
         started, before = time.perf_counter(), os.times()
-        command = [sys.executable, "-m", "habitus", "handoff", "--project", str(talk.cwd), "--json"]
-        steps = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["steps"]
+        steps = handoff_of(talk)["steps"]
         processor = sum(os.times()[2:4]) - sum(before[2:4])
         print(f"{label}: {time.perf_counter() - started:.2f} s ({processor:.2f} s of processor time), {steps} events")
 

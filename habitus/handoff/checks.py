@@ -25,7 +25,9 @@ class _Run:
     operation: Operation
     moment: Moment
     state: str
-    note: str
+    note: str | None
+    """None for the summary in `output`, which is looked for only if the run is listed."""
+    output: str = ""
 
 
 def shows_failure(output: str) -> bool:
@@ -55,9 +57,8 @@ class Checks:
 
     def ran(self, checks: list[Operation], output: str, failed: bool | None, moment: Moment) -> None:
         """The checks of one command line. `failed` is None if the outcome is not recorded."""
-        summary = _summary(output, _FAILURE if failed else _SUCCESS)
         for number, operation in enumerate(checks):
-            state, note = "failed" if failed else "passed", summary
+            state, note = "failed" if failed else "passed", None
             if failed is None:
                 state, note = "pending", "it was started, but no result is recorded"
             elif failed and len(checks) > 1 and number != (blamed := _blamed(checks, output)):
@@ -69,7 +70,7 @@ class Checks:
             if state == "passed" and operation.words != next(reversed(self._runs), None):
                 self._runs = {key: run for key, run in self._runs.items() if not _includes(operation, run.operation)}
             self._runs.pop(operation.words, None)
-            self._runs[operation.words] = _Run(operation, moment, state, note)
+            self._runs[operation.words] = _Run(operation, moment, state, note, output)
             if len(self._runs) > _MOST_RUNS:
                 sound = (key for key, run in self._runs.items() if run.state != "failed")
                 del self._runs[next(sound, next(iter(self._runs)))]
@@ -117,7 +118,8 @@ class Checks:
         lists: dict[str, list[Item]] = {"passed": [], "failed": [], "pending": []}
         for run in self._runs.values():
             source = clipped(run.operation.source)
-            item = run.moment.item(source, kind=run.state, note=run.note or None, command=source)
+            note = _summary(run) if run.note is None else run.note
+            item = run.moment.item(source, kind=run.state, note=note or None, command=source)
             lists[run.state].append(item if item.step else item.model_copy(update={"step": None}))
         lists["pending"] += {item.text: item for item in self._owed.values()}.values()
         if self._unchecked_edit and not lists["pending"]:
@@ -149,5 +151,6 @@ def _blamed(checks: list[Operation], output: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _summary(output: str, sign: re.Pattern[str]) -> str:
-    return next((clipped(line.strip("= "), 120) for line in output.splitlines()[:-6:-1] if sign.search(line)), "")
+def _summary(run: _Run) -> str:
+    sign, last = _FAILURE if run.state == "failed" else _SUCCESS, run.output.splitlines()[:-6:-1]
+    return next((clipped(line.strip("= "), 120) for line in last if sign.search(line)), "")

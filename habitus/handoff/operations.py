@@ -75,18 +75,27 @@ def operations(line: str) -> tuple[Operation, ...]:
     for command in commands(line):
         exported += () if command.words else command.setting
         checked = checked and command.joined_by in ("&&", "|")
-        for kind, risk, targets in _effects(command):
-            named = [*exported, *command.setting, *command.words, command.stdin[:400]]
-            places = frozenset() if kind == "read" or kind in _data()["checks"] else environments(" ".join(named))
-            if risk == "shared":
-                risk = "live" if places & SHARED or (command.remote and "local" not in places) else ""
-            words = (command.program, *(word for word in command.words[1:] if not _NOISE.fullmatch(word)))
-            check, kind = (kind, "check") if kind in _data()["checks"] else ("", kind)
-            source = command.source
-            if command.stdin and kind not in ("edit", "other"):
-                source += f" < {command.stdin[:200]}"
-            found.append(Operation(kind, source, risk, places, targets, check, words, checked))
-            checked = checked or bool(check)
+        own = _operations_of(command, exported, checked)
+        found += own
+        checked = checked or any(operation.check for operation in own)
+    return tuple(found)
+
+
+@lru_cache(maxsize=512)
+def _operations_of(command: Command, exported: tuple[str, ...], checked: bool) -> tuple[Operation, ...]:
+    """Lines that differ are mostly made of the same commands."""
+    found = []
+    for kind, risk, targets in _effects(command):
+        named = [*exported, *command.setting, *command.words, command.stdin[:400]]
+        places = frozenset() if kind == "read" or kind in _data()["checks"] else environments(" ".join(named))
+        if risk == "shared":
+            risk = "live" if places & SHARED or (command.remote and "local" not in places) else ""
+        words = (command.program, *(word for word in command.words[1:] if not _NOISE.fullmatch(word)))
+        check, kind = (kind, "check") if kind in _data()["checks"] else ("", kind)
+        source = command.source
+        if command.stdin and kind not in ("edit", "other"):
+            source += f" < {command.stdin[:200]}"
+        found.append(Operation(kind, source, risk, places, targets, check, words, checked))
     return tuple(found)
 
 

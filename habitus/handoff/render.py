@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from habitus.handoff.contract import Contract, Item
 from habitus.pack.escape import as_text
@@ -78,11 +79,17 @@ def _not_in(contract: Contract) -> list[Item]:
     return [item for item in contract.exact_values if item.text not in said]
 
 
+@lru_cache(maxsize=1024)
+def _bullet(text: str) -> str:
+    """Each try at fitting the budget has mostly the same lines."""
+    return "- " + as_text(text)
+
+
 def _line(item: Item, label: str = "") -> str:
     note = "; ".join(filter(None, [item.trust, item.note]))
     earlier = f"{item.carried_from.session[:8]} " if item.carried_from else ""
     text = f"{label}: " * bool(label) + item.text + f" ({note})" * bool(note)
-    return "- " + as_text(text + (f" [{earlier}#{item.step}]" if item.step else ""))
+    return _bullet(text + (f" [{earlier}#{item.step}]" if item.step else ""))
 
 
 def _more(count: int) -> list[str]:

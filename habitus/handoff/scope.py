@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from fnmatch import fnmatch
+from functools import lru_cache
 
 from habitus.handoff.answers import MINOR_ACTS
 from habitus.handoff.operations import SHARED, Operation, operations
@@ -19,6 +21,7 @@ _ALSO_MEANS = {
     "pull_request": {"push"},
 }
 _BRANCHES = frozenset({"main", "master", "develop", "trunk"})
+_WORD = re.compile(r"[^\s`.,?!，。？]+")
 _DATABASE = stems("database db 据库")
 _GENERIC = stems("file files folder directory table database db branch data rows records")
 
@@ -32,8 +35,9 @@ def _differ(one: frozenset[str], other: frozenset[str]) -> bool:
     return bool(one and other and not one & other)
 
 
+@lru_cache(maxsize=256)
 def _branches(phrase: Phrase) -> frozenset[str]:
-    named = {*phrase.lower.replace("/main", " main").translate(dict.fromkeys(map(ord, "`.,?!，。？"), " ")).split()}
+    named = set(_WORD.findall(phrase.lower.replace("/main", " main")))
     return frozenset(named & _BRANCHES | {name for name in phrase.literals if "/" in name and "origin" not in name})
 
 

@@ -85,6 +85,8 @@ class Phrase:
 
     @cached_property
     def negated(self) -> bool:
+        if not self.has("negation"):
+            return False
         # `... không?` ends a question and denies nothing.
         idle = "{no_prohibition}|{question_end}" if self.is_question else "{no_prohibition}"
         return self.words.find("negation", self.words.pattern(idle).sub("§", self.masked)) is not None
@@ -93,8 +95,9 @@ class Phrase:
     def is_question(self) -> bool:
         if self.masked.rstrip("!*_) ").endswith(("?", "？")):
             return True
-        asks = self.words.opens("question", self.masked) or self.has("question_end")
-        return bool(asks) and len(self.text) > 12 and not self.masked.endswith((".", "。", "!", "！"))
+        if len(self.text) <= 12 or self.masked.endswith((".", "。", "!", "！")):
+            return False
+        return bool(self.words.opens("question", self.masked) or self.has("question_end"))
 
     @cached_property
     def commands(self) -> list[Operation]:

@@ -59,7 +59,7 @@ class Shelf:
             return f"{folder} is a link, which habitus does not write through. Remove it to get {MARKDOWN}."
         texts = {
             MARKDOWN: self.markdown(contract),
-            TWIN: json.dumps(contract.data(), ensure_ascii=False, indent=2) + "\n",
+            TWIN: contract.model_dump_json(indent=2, exclude_none=True) + "\n",
         }
         try:
             if not self._settings.commit:
