@@ -6,6 +6,8 @@ to "keep it short". So `relate` compares these parts, and similarity only vouche
 
 from __future__ import annotations
 
+from itertools import dropwhile
+
 from pydantic import Field
 
 from habitus.extractors.clauses import Clause, clauses_of
@@ -19,6 +21,7 @@ NEIGHBOUR_COSINE = 0.7
 _TRANSLATION_COSINE = 0.78
 _PARAPHRASE_COSINE = 0.88
 _MOST_WORDS_IN_KEYS = 5
+_INTRODUCE = ("use", "purpose", "where", "instead")
 
 Words = frozenset[str]
 
@@ -27,9 +30,28 @@ def _concepts(names: str) -> Words:
     return frozenset(map(concept_of, names.split()))
 
 
-_LIGHT = _concepts("write run create file follow leave handle set style say show provide storage")
+_LIGHT = _concepts("write run create file follow leave handle set style say show provide storage target call")
 """Left out, these seldom change what a rule means."""
+_ACTIVITIES = {
+    concept: activity
+    for activity, names in {"run": "run", "make": "write create", "show": "show", "store": "storage"}.items()
+    for concept in _concepts(names)
+} | {"place": "store"}
+_SEPARATE_ACTIVITIES = ({"run", "make"}, {"run", "show"})
 _ANSWER = concept_of("answer")
+_DELETE = concept_of("delete")
+_IMPLIED = _concepts("answer format text word content output task silent list install question request")
+"""Said by one statement alone, these spell out what the other takes for granted."""
+_MOVES = _concepts("move migrate switch upgrade")
+_MEASURES = _concepts("max length long last size")
+"""Beside a number, these only say what kind of number it is."""
+_LEVELS = _concepts("beginner expert")
+_SKILLS = _LEVELS | _concepts("learn know developer student teacher fluent")
+_ACTS = _concepts("validate backup delete edit test support commit monitor encrypt check update log read review show")
+"""These can be done to several alternatives: backing up MySQL does not stop one backing up MongoDB."""
+_MANNERS = ("frequency", "weekday", "daytime", "length", "tone", "language")
+_ONE_PER_PERSON = ("city", "browser")
+"""A person has one of each, but an office or a test run may have several."""
 _BROAD = _concepts("frontend backend test server api ui data web script production performance security")
 """A project uses many things for each of these, so a second choice does not replace the first."""
 
@@ -44,6 +66,10 @@ class Meaning(Record):
     used: Words = frozenset()
     """The object of "use" or "choose", where that is no listed alternative."""
     purpose: Words = frozenset()
+    acted_on: bool = False
+    """What it names is the object of an act, not a choice."""
+    activity: str = ""
+    """What the light verb that `words` leaves out is about: `run`, `make`, `show` or `store`."""
     qualities: Words = frozenset()
     """The words that stand straight before another: "main" in "the main branch"."""
     placed: Words = frozenset()
@@ -53,6 +79,8 @@ class Meaning(Record):
     negative: bool = False
     numbers: tuple[str, ...] = ()
     timing: str = ""
+    occasion: Words = frozenset()
+    """The concepts that follow "before" or "after"."""
     compound: bool = False
     """Another clause says something of its own, which a merge or a replacement would lose."""
     revises: bool = False
@@ -71,22 +99,28 @@ def meaning_of(text: str) -> Meaning:
     named = tuple(sorted({topic for value in chosen | refused for topic in topics_by_value().get(value, ())}))
     about = _LIGHT.union(*(topics()[name].about for name in named))
     profile = {key: _identity(value) for key, value in profile_of(reading).items() if key in ("name", "role")}
+    timed = list(dropwhile(lambda word: word.role not in ("before", "after"), main.words))
     used, placed = main.used & words, main.placed - _LIGHT
     keys = [f"topic:{name}" for name in named] + [f"profile:{key}" for key in profile]
     keys += [f"words:{' '.join(sorted(part))}" for part in (*_near_sets(words), placed, used) if part]
     keys += [f"words:{value}" for value in sorted(refused)]
+    keys += [f"words:{' '.join(sorted(core))}"] if (core := words - _IMPLIED - _MEASURES - {_DELETE}) else []
     return Meaning(
         chosen=chosen,
         refused=refused,
         words=words,
         used=used,
         purpose=main.purpose & words - _BROAD - topics()["code_language"].values,
+        acted_on=bool(main.concepts & _ACTS - (about - _LIGHT))
+        and not any(word.role in _INTRODUCE for word in main.words),
+        activity=next((_ACTIVITIES[word.concept] for word in main.words if word.concept in _ACTIVITIES), ""),
         qualities=main.qualities,
         placed=placed,
         unlisted=frozenset(word.concept for word in main.words if word.role == "other"),
         negative=main.negative,
-        numbers=tuple(word.said for word in main.words if word.role == "number"),
-        timing=next((word.role for word in main.words if word.role in ("before", "after")), ""),
+        numbers=tuple(word.concept for word in main.words if word.role == "number"),
+        timing=timed[0].role if timed else "",
+        occasion=Clause(timed).concepts - _LIGHT,
         compound=any(each.is_rule and each.concepts - chosen - refused - words - about for each in others),
         revises=reading.has("revises"),
         topics=named,
@@ -111,7 +145,9 @@ def _choices(clauses: list[Clause]) -> tuple[Words, Words]:
     # "In Python" says where a rule holds, unless the language is what is used, or all that the sentence is about.
     main = clauses[0]
     alone = not main.negative and len(main.concepts - _LIGHT - code_languages) <= 1 and not main.used - code_languages
-    if not (alone and all(value in code_languages for value, _ in found)):
+    if main.concepts & _SKILLS:
+        found = [pair for pair in found if pair[0] not in code_languages | topics()["language"].values]
+    elif not (alone and all(value in code_languages for value, _ in found)):
         used = frozenset().union(*(clause.used | clause.replaced for clause in clauses if not clause.without))
         found = [(value, wanted) for value, wanted in found if value not in code_languages or value in used]
     chosen = frozenset(value for value, wanted in found if wanted)
@@ -122,7 +158,13 @@ def relate(a: Meaning, b: Meaning, cosine: float | None) -> Relation | None:
     """None means that both can hold. The order of `a` and `b` does not matter."""
     if shared := a.profile.keys() & b.profile.keys():
         if all(a.profile[key] == b.profile[key] for key in shared):
-            return "same" if a.profile == b.profile else None
+            if a.profile != b.profile:
+                return None
+            here, there = (each.words | each.chosen for each in (a, b))
+            # "A beginner at Rust" and "a beginner at SQL" share only the role.
+            return "unsure" if "name" not in shared and here - there and there - here else "same"
+        if bool(a.words & _LEVELS) != bool(b.words & _LEVELS):
+            return None
         return "opposes" if a.profile.keys() == b.profile.keys() == {"name"} else "unsure"
     if a.timing and b.timing and a.timing != b.timing:
         return None
@@ -139,15 +181,19 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
     shared = [topics()[name] for name in a.topics if name in b.topics]
     ours, theirs = a.chosen - b.chosen, b.chosen - a.chosen
     contested = [topic for topic in shared if ours & topic.values and theirs & topic.values]
-    about = _LIGHT.union(*(topic.about for topic in contested or shared))
+    about = _LIGHT.union(_MOVES, *(topic.about for topic in contested or shared))
     here, there = a.words - about, b.words - about
     # "Answer in Vietnamese" is not a general case of "write comments in English".
     apart = any(words and _ANSWER in other.words - own.words for words, own, other in ((here, a, b), (there, b, a)))
-    same_place = here == there or _translates(a, b, here, there, cosine)
+    same_place = here == there or (not apart and _spells_out(here, there)) or _translates(a, b, here, there, cosine)
     nested = (here <= there or there <= here) and not apart
+    if contested and {a.activity, b.activity} == {"show", "store"}:
+        return None
     if contested or a.chosen & b.refused or b.chosen & a.refused:
         values = frozenset().union(*(topic.values for topic in shared))
-        if same_place and not (ours | theirs) - values:
+        objects = contested and a.acted_on and b.acted_on and all(topic.name not in _MANNERS for topic in contested)
+        objects = objects or (here and any(topic.name in _ONE_PER_PERSON for topic in contested))
+        if same_place and not objects and not (ours | theirs) - values:
             return "opposes"
         return "unsure" if same_place or nested else None
     # Once a choice has been given a place, naming it again with a word more or less is no new rule.
@@ -159,10 +205,21 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
 
 def _relate_words(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
     here, there = (each.words | each.chosen | (each.refused if each.negative else frozenset()) for each in (a, b))
-    if not here or not there:
+    if not here or not there or {a.activity, b.activity} in _SEPARATE_ACTIVITIES:
         return None
-    if here == there or _translates(a, b, here, there, cosine):
+    if (
+        a.negative != b.negative
+        and a.timing == b.timing
+        and _removes(*((there, here) if a.negative else (here, there)))
+    ):
+        return "same"
+    if a.numbers and b.numbers:
+        here, there = here - _MEASURES or here, there - _MEASURES or there
+    if _spells_out(here, there) or _translates(a, b, here, there, cosine):
+        reordered = a.language == b.language and a.occasion and b.occasion and a.occasion.isdisjoint(b.occasion)
         if a.negative != b.negative:
+            return "unsure" if reordered else "opposes"
+        if reordered:
             return "opposes"
         return ("unsure" if a.negative else "opposes") if _numbers_differ(a, b) else "same"
     nested = here < there or there < here
@@ -173,6 +230,18 @@ def _relate_words(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
     if nested and cosine >= _PARAPHRASE_COSINE and here ^ there <= a.unlisted | b.unlisted:
         return "same"
     return None
+
+
+def _spells_out(here: Words, there: Words) -> bool:
+    """The same words, but for some that go without saying."""
+    shared, extra = here & there, here ^ there
+    nested = bool(shared) and (here < there or there < here)
+    return not extra or (nested and extra <= (_IMPLIED if len(shared) > 1 else {_ANSWER}))
+
+
+def _removes(wanted: Words, forbidden: Words) -> bool:
+    """To say "always remove X" is to say "never leave X"."""
+    return _DELETE not in forbidden and wanted == forbidden | {_DELETE}
 
 
 def _relate_unlisted_choices(a: Meaning, b: Meaning) -> Relation | None:
@@ -186,11 +255,13 @@ def _relate_unlisted_choices(a: Meaning, b: Meaning) -> Relation | None:
     if a.chosen and b.chosen:
         return None
     if ours and theirs and ours.isdisjoint(theirs) and here == there and (a.purpose or b.purpose):
-        return "opposes"
+        # Two names rule each other out. Two ordinary words, or two qualities of one thing, may well not.
+        names = all(each.used <= each.unlisted - each.qualities for each in (a, b))
+        return "opposes" if names else "unsure"
     if a.placed and a.placed == b.placed and a.words | a.chosen != b.words | b.chosen:
         return "opposes" if (a.words & b.words) <= a.placed else "unsure"
     old, new = (a.words | a.chosen) - b.words, (b.words | b.chosen) - a.words
-    if len(old) != 1 or len(new) != 1 or not a.words & b.words:
+    if len(old) != 1 or len(new) != 1 or not a.words & b.words - _ACTS:
         return None
     return "unsure" if a.revises or b.revises or (old <= a.qualities and new <= b.qualities) else None
 
@@ -200,7 +271,8 @@ def _translates(a: Meaning, b: Meaning, here: Words, there: Words, cosine: float
     if a.language == b.language or cosine < _TRANSLATION_COSINE:
         return False
     ours, theirs = here - there, there - here
-    return bool(ours and theirs) and (ours <= a.unlisted or theirs <= b.unlisted)
+    unknown = (ours <= a.unlisted, theirs <= b.unlisted)
+    return bool(ours and theirs) and (all(unknown) or (any(unknown) and cosine >= _PARAPHRASE_COSINE))
 
 
 def _numbers_differ(a: Meaning, b: Meaning) -> bool:

@@ -14,8 +14,11 @@ from habitus.text import CJK, fold
 
 _TOKEN = re.compile(rf"\d+(?:\.\d+)*(?![^\W{CJK}])|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
 _REDACTED = re.compile(r"\[redacted:[^\]]{0,40}\]")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ings?|ed|ies|es|(?<![su])s|e|y)$")
+_CAPITALISED = re.compile(r"(?<=[^.!?] )[A-Z][a-z]+")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ings?|ed|ies|es|ys|(?<![su])s|e|y)$")
 _DERIVED = re.compile(r"(?<=[a-z]{5})(?:ly|ments?)$")
+_UNSTEMMED = re.compile(r"(note|theme|stripe|plane|https|wordy|beginning)s?")
+"""Their stems are other words: a note is no "not"."""
 _LONGEST_PHRASE = 6
 _MOST_TAGS = 5
 _READ_CHARS = 600
@@ -40,6 +43,8 @@ class Topic:
 
 
 def stem(word: str) -> str:
+    if whole := _UNSTEMMED.fullmatch(word):
+        return whole[1]
     return _ENDING.sub("", _DERIVED.sub("", word))
 
 
@@ -73,9 +78,9 @@ def topics_by_value() -> dict[str, list[str]]:
 
 
 @cache
-def _names_after_use() -> dict[str, str]:
+def _ambiguous_names() -> dict[str, str]:
     values = (value.split("|") for entry in topic_file().values() for value in listed(entry["values"]))
-    return {stem(name[1:]): concept_of(names[0]) for names in values for name in names if name[0] == "~"}
+    return {name[1:]: concept_of(names[0]) for names in values for name in names if name[0] == "~"}
 
 
 @cache
@@ -103,18 +108,36 @@ def words_of(text: str) -> list[Word]:
     table = _phrases(languages_of(text))
     said = _TOKEN.findall(normalise(text))
     stems = tuple(map(stem, said))
+    names = {name.lower() for name in _CAPITALISED.findall(text)}
     words, at = [], 0
     while at < len(said):
         size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
         if size:
-            words.append(Word(_joined(said[at : at + size]), *table[stems[at : at + size]]))
-        elif words and words[-1].role == "use" and stems[at] in _names_after_use():
-            words.append(Word(said[at], _names_after_use()[stems[at]], "concept"))
+            concept, role = table[stems[at : at + size]]
+            words.append(Word(_joined(said[at : at + size]), concept, "number" if concept.isdigit() else role))
+        elif said[at] in _ambiguous_names() and (said[at] in names or (words and words[-1].role == "use")):
+            words.append(Word(said[at], _ambiguous_names()[said[at]], "concept"))
+        elif [word.role for word in words[-2:]] == ["use", "other"] and {words[-1].said, said[at]} <= names:
+            name = f"{words.pop().said} {said[at]}"
+            words.append(Word(name, concept_of(name), "other"))
         else:
             role = "number" if said[at].replace(".", "").isdigit() else "other" if said[at][0].isalnum() else "pause"
-            words.append(Word(said[at], fold(stems[at]), role))
+            words.append(Word(said[at], said[at] if role == "number" else fold(stems[at]), role))
         at += size or 1
-    return words
+    return _with_omissions_signed(words)
+
+
+def _with_omissions_signed(words: list[Word]) -> list[Word]:
+    """To skip a thing is to refuse it, and never to skip it is to ask for it."""
+    signed: list[Word] = []
+    for word in words:
+        if word.role != "omit":
+            signed.append(word)
+        elif signed and signed[-1].role == "not":
+            signed.pop()
+        else:
+            signed.append(word._replace(role="not"))
+    return signed
 
 
 def _joined(tokens: list[str]) -> str:
