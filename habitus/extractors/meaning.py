@@ -191,9 +191,10 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
         return None
     if contested or a.chosen & b.refused or b.chosen & a.refused:
         values = frozenset().union(*(topic.values for topic in shared))
-        objects = contested and a.acted_on and b.acted_on and all(topic.name not in _MANNERS for topic in contested)
-        objects = objects or (here and any(topic.name in _ONE_PER_PERSON for topic in contested))
-        if same_place and not objects and not (ours | theirs) - values:
+        names = {topic.name for topic in contested}
+        objects = a.acted_on and b.acted_on and names and names.isdisjoint(_MANNERS)
+        several = objects or (here and names.intersection(_ONE_PER_PERSON))
+        if same_place and not several and not (ours | theirs) - values:
             return "opposes"
         return "unsure" if same_place or nested else None
     # Once a choice has been given a place, naming it again with a word more or less is no new rule.
