@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -15,7 +16,7 @@ from habitus.core.context import Context
 from habitus.core.intake import Intake, Log, enabled_sources
 from habitus.core.reports import Progress, Report, no_progress
 from habitus.core.retention import drop_old_events
-from habitus.errors import ModelUnavailableError
+from habitus.errors import HabitusError, ModelUnavailableError
 from habitus.sources.registry import broken_plugins, logs_under
 from habitus.store.index import is_sealed
 from habitus.worker.client import WorkerCrashedError
@@ -23,7 +24,7 @@ from habitus.worker.client import WorkerCrashedError
 log = logging.getLogger(__name__)
 
 _WORTH_WARMING = 30
-"""With this many messages waiting the model is sure to be needed, so it loads while the reading goes on."""
+"""With this many messages waiting the model is sure to be needed, so it starts while the reading goes on."""
 _MOST_CRASHES = 6
 
 
@@ -154,16 +155,27 @@ class Syncing:
         self, intake: Intake, logs: list[Log], progress: Progress, *, warm: bool, requested: bool = False
     ) -> None:
         done, total = 0, sum(found.size for found in logs)
+        finished = threading.Event()
+        learner = threading.Thread(target=self._learn_until, args=(finished,), daemon=True)
 
         def on_batch() -> None:
-            nonlocal warm
             progress("reading", done, total)
-            if warm and sum(tally.typed for tally in intake.report.tools.values()) >= _WORTH_WARMING:
-                warm = False
-                with suppress(WorkerCrashedError):
-                    self._context.worker.warm_up()
+            if warm and not learner.ident and sum(t.typed for t in intake.report.tools.values()) >= _WORTH_WARMING:
+                learner.start()
 
-        for found in logs:
-            intake.read(found, requested=requested, on_batch=on_batch)
-            done += found.size
-            progress("reading", done, total)
+        try:
+            for found in logs:
+                intake.read(found, requested=requested, on_batch=on_batch)
+                done += found.size
+                progress("reading", done, total)
+        finally:
+            finished.set()
+        if learner.ident:
+            learner.join()
+
+    def _learn_until(self, finished: threading.Event) -> None:
+        """On the other core. What goes wrong here is met again, and reported, once the reading is done."""
+        with suppress(HabitusError):
+            while not finished.is_set():
+                if not self._step()["left"]:
+                    finished.wait(0.2)

@@ -7,7 +7,9 @@ as all the rest of a start, and a cold worker is what a person waits for.
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -24,7 +26,8 @@ FROZEN, ADAPTED = slice(0, 4), slice(4, 8)
 MOST_SCORED_TOKENS = 48
 
 _MOST_TOKENS = 128
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 256
+_MOST_THREADS = 4
 _WORDS = "embeddings.word_embeddings.weight"
 
 Layer = dict[str, torch.Tensor]
@@ -43,6 +46,9 @@ class Bert:
         self._embeddings = self._tensors("embeddings.")
         self._layers = [self._tensors(f"encoder.layer.{number}.") for number in range(config["num_hidden_layers"])]
         self._adapted: tuple[Mapping[str, NDArray[Any]], list[Layer]] | None = None
+        # A batch to each core. Torch's own threads share every small step, and mostly wait for one another.
+        cores = min(os.cpu_count() or 1, _MOST_THREADS)
+        self._threads = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         means = self._means(self._tokens.of(texts, _MOST_TOKENS), self._layers)
@@ -77,19 +83,24 @@ class Bert:
         return torch.from_numpy(rows[places])
 
     def _means(self, tokens: list[list[int]], layers: Sequence[Layer]) -> NDArray[np.float32]:
-        """The texts of a batch lie end to end, so nothing is padded."""
         means = np.zeros((len(tokens), self.width), np.float32)
-        with torch.inference_mode():
-            for batch in _batches(tokens):
-                lengths = [len(tokens[index]) for index in batch]
-                states = self._word_vectors([token for index in batch for token in tokens[index]])
-                states += self._embeddings["token_type_embeddings.weight"][0]
-                states += self._embeddings["position_embeddings.weight"][torch.cat([torch.arange(n) for n in lengths])]
-                states = self._normed(states, self._embeddings, "LayerNorm")
-                for layer in layers:
-                    states = self._through(layer, states, lengths)
-                means[batch] = torch.stack([text.mean(0) for text in torch.split(states, lengths)]).numpy()
+        batches = list(_batches(tokens))
+        results = self._threads.map(lambda batch: self._run([tokens[index] for index in batch], layers), batches)
+        for batch, result in zip(batches, results, strict=True):
+            means[batch] = result.numpy()
         return means
+
+    def _run(self, tokens: list[list[int]], layers: Sequence[Layer]) -> torch.Tensor:
+        """The texts lie end to end, so nothing is padded."""
+        lengths = list(map(len, tokens))
+        with torch.inference_mode():
+            states = self._word_vectors([token for text in tokens for token in text])
+            states += self._embeddings["token_type_embeddings.weight"][0]
+            states += self._embeddings["position_embeddings.weight"][torch.cat([torch.arange(n) for n in lengths])]
+            states = self._normed(states, self._embeddings, "LayerNorm")
+            for layer in layers:
+                states = self._through(layer, states, lengths)
+            return torch.stack([text.mean(0) for text in torch.split(states, lengths)])
 
     def _through(self, layer: Layer, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         shapes = [(len(list(same)), length) for length, same in groupby(lengths)]

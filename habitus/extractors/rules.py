@@ -76,7 +76,7 @@ class Reading:
         tolerated = {doubt for name in self.rules for doubt in _TOLERATED.get(name, ())}
         if self.has("decided", "convention", "identity"):
             tolerated.add("vague")
-        if self.has("standing", "always") and self.has("practice"):
+        if (self.has("standing", "always") and self.has("practice")) or {"taste", "names_tool"} <= self.rules:
             tolerated.add("product")
         if self.has("quotation") and read(re.split('["“「]', self.text)[0]).has(*EXPLICIT):
             tolerated.add("quotation")

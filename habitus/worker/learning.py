@@ -16,7 +16,7 @@ from habitus.worker.feedback import current_feedback
 
 log = logging.getLogger(__name__)
 
-_BATCH = 200
+_BATCH = 300
 _BEFORE_CHARS = 2000
 _PREVIOUS_MESSAGES = 3
 
