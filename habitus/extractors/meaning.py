@@ -200,7 +200,7 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
     # Once a choice has been given a place, naming it again with a word more or less is no new rule.
     reworded = nested and here ^ there <= a.unlisted | b.unlisted and a.words & b.words and cosine >= NEIGHBOUR_COSINE
     if a.chosen == b.chosen and (a.chosen or a.refused == b.refused) and (same_place or reworded):
-        return "opposes" if _numbers_differ(a, b) else "same"
+        return _relate_numbers(a, b)
     return None
 
 
@@ -222,7 +222,7 @@ def _relate_words(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
             return "unsure" if reordered else "opposes"
         if reordered:
             return "opposes"
-        return ("unsure" if a.negative else "opposes") if _numbers_differ(a, b) else "same"
+        return _relate_numbers(a, b)
     nested = here < there or there < here
     if a.negative != b.negative:
         return "unsure" if nested and len(here ^ there) <= 2 else None
@@ -274,6 +274,11 @@ def _translates(a: Meaning, b: Meaning, here: Words, there: Words, cosine: float
     ours, theirs = here - there, there - here
     unknown = (ours <= a.unlisted, theirs <= b.unlisted)
     return bool(ours and theirs) and (all(unknown) or (any(unknown) and cosine >= _PARAPHRASE_COSINE))
+
+
+def _relate_numbers(a: Meaning, b: Meaning) -> Relation:
+    """For two that are otherwise the same. Two prohibitions with different numbers can both hold."""
+    return ("unsure" if a.negative and b.negative else "opposes") if _numbers_differ(a, b) else "same"
 
 
 def _numbers_differ(a: Meaning, b: Meaning) -> bool:

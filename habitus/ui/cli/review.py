@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 from pathlib import Path
 
@@ -22,8 +21,6 @@ def review() -> None:
 
 
 def open_review(habitus: Habitus, greeting: str = "") -> None:
-    # At its default, the collector pauses again and again while Textual and the long lists load.
-    gc.set_threshold(50_000)
     # A thread that is writing the packs must hand over quickly to the one that answers a key.
     sys.setswitchinterval(0.001)
     from habitus.ui.tui.app import run_review
