@@ -3,6 +3,7 @@
 import json
 import shutil
 from datetime import timedelta
+from pathlib import Path
 
 from habitus.core.facade import Habitus
 from habitus.paths import Paths
@@ -89,3 +90,29 @@ def test_a_headless_prompt_gives_only_a_candidate(cli, home):
         )
     cli("sync")
     assert [memory["status"] for memory in everything(cli)] == ["candidate"]
+
+
+def test_real_logs_give_memories_of_typed_words_alone(habitus, home):
+    samples, typed = Path(__file__).parent / "samples", []
+    for tool, folder in (("claude-code", ".claude"), ("codex", ".codex")):
+        shutil.copytree(samples / tool / folder, home / folder)
+        typed += json.loads((samples / tool / "expected.json").read_bytes())["human"]
+    habitus.syncing.sync()
+    quotes = [statement.quote for statement in habitus.store.statements.all()]
+    assert [quote for quote in quotes if not any(quote in message for message in typed)] == []
+    assert {len(memory.evidence) for memory in habitus.memories()} == {2}
+    assert [
+        word for word in ("Da Nang", "pytest", "tiếng Việt", "SQLite", "简洁") if word not in str(habitus.memories())
+    ] == []
+
+
+def test_a_rejection_moves_a_similar_candidate_down(habitus, home):
+    for day, text in enumerate(
+        ["don't add a new dependency for this", "don't pull in another dependency for something so small"]
+    ):
+        Conversation(home, "shop", str(day), START + timedelta(days=day)).human(text)
+    habitus.syncing.sync()
+    first, second = habitus.memories(["candidate", "active"])
+    habitus.review.reject(first.id)
+    habitus.syncing.sync()
+    assert max((m.confidence for m in habitus.store.memories.with_ids([second.id])), default=0) < second.confidence
