@@ -36,6 +36,11 @@ class Sources(Section):
         {}, description='More folders of logs for each tool, such as { codex = ["/mnt/box/.codex/sessions"] }.'
     )
 
+    @property
+    def excluded_folders(self) -> list[str]:
+        """The patterns that a working folder or a project is held against."""
+        return [*self.exclude_projects, *self.exclude_paths]
+
 
 class Journal(Section):
     tool_output_chars: int = Field(1000, ge=100, description="How much of a tool's output is kept: its start and end.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal, NamedTuple
 
@@ -145,6 +146,12 @@ class Verdict(Record):
     """`forget`: hashes of the words, by which an earlier saying is known when it is read later."""
     spares: tuple[str, ...] = ()
     """`forget`: the keys of other memories' statements in the same sentences, which stay."""
+
+
+def in_force(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Without those that one of them undoes."""
+    undone = {verdict.value for verdict in verdicts if verdict.ruling == "undo"}
+    return [verdict for verdict in verdicts if verdict.id not in undone]
 
 
 class Bar(Record):

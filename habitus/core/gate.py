@@ -47,5 +47,4 @@ class Gate:
         return next((bar for bar in pauses if bar.since and written >= bar.since), None)
 
     def _excludes_folder(self, folder: str | None, root: str | None) -> bool:
-        patterns = [*self._settings.exclude_projects, *self._settings.exclude_paths]
-        return any(matches_any(place, patterns) for place in (folder, root) if place)
+        return any(matches_any(place, self._settings.excluded_folders) for place in (folder, root) if place)

@@ -90,7 +90,6 @@ class Intake:
         """A log that was `requested` is read from its start, even if git tracks it."""
         source, path = found.source, found.path
         tally = self.report.tools[source.name]
-        tally.changed += 1
         with locked(self._context.paths, "intake"):
             state = LogState() if requested else self._store.logs.get(source.name, path)
             state.silent_bytes = state.silent_bytes + found.size - state.size if found.size >= state.size else 0

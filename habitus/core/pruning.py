@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from habitus.model import Memory
+from habitus.model import Memory, in_force
 from habitus.store.store import Store
 
 STALE_AFTER = timedelta(days=180)
@@ -57,10 +57,8 @@ def _unused(store: Store, memories: list[Memory]) -> Iterator[Suggestion]:
 
 def _kept(store: Store) -> list[set[str]]:
     """The memories that each standing `keep` verdict names."""
-    verdicts = store.verdicts.all()
-    undone = {verdict.value for verdict in verdicts if verdict.ruling == "undo"}
     return [
         {memory.id for span in verdict.targets if (memory := store.memories.holding(span.key))}
-        for verdict in verdicts
-        if verdict.ruling == "keep" and verdict.id not in undone
+        for verdict in in_force(store.verdicts.all())
+        if verdict.ruling == "keep"
     ]

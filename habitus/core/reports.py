@@ -19,7 +19,6 @@ def no_progress(stage: str, done: int, total: int) -> None:
 @dataclass
 class Tally:
     files: int = 0
-    changed: int = 0
     seen: int = 0
     """Typed messages met, those already in the journal too."""
     typed: int = 0

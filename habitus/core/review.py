@@ -9,7 +9,7 @@ from habitus.clock import microseconds, now
 from habitus.core.context import Context
 from habitus.core.writing import written_statement
 from habitus.errors import HabitusError
-from habitus.model import Memory, Ruling, Scope, Statement, Verdict
+from habitus.model import Memory, Ruling, Scope, Statement, Verdict, in_force
 from habitus.store import forgetting
 from habitus.store.identifiers import fingerprint
 
@@ -101,11 +101,10 @@ class Review:
             staying = [statement for statement in statements if statement.key not in leaving]
             said = {statement.key for statement in staying if statement.origin != "edited"}
             verdicts = store.verdicts.about({statement.message for statement in statements})
-            undone = {verdict.value for verdict in verdicts if verdict.ruling == "undo"}
             standing = [
                 (verdict, named)
-                for verdict in verdicts
-                if verdict.id not in undone and verdict.ruling not in ("undo", "forget", "merge")
+                for verdict in in_force(verdicts)
+                if verdict.ruling not in ("undo", "forget", "merge")
                 if (named := {span.key for span in verdict.targets}) & {statement.key for statement in statements}
             ]
             if said and any(said.isdisjoint(named) for _, named in standing):

@@ -126,7 +126,7 @@ class Writing:
     ) -> Memory:
         """A model's suggestion. It is a candidate, unless the person has already said or judged the same."""
         sources = self._context.settings.sources
-        excluded = folder and matches_any(os.path.abspath(folder), [*sources.exclude_projects, *sources.exclude_paths])
+        excluded = folder and matches_any(os.path.abspath(folder), sources.excluded_folders)
         if self._context.paths.paused.exists() or excluded or tool in sources.exclude_tools:
             raise HabitusError("The person has paused habitus, or excluded this tool or project, so nothing was kept.")
         project = self._root(folder)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from habitus.clock import microseconds
-from habitus.model import Evidence, Importance, Memory, Relation, Scope, Span, Statement, Status, Verdict
+from habitus.model import Evidence, Importance, Memory, Relation, Scope, Span, Statement, Status, Verdict, in_force
 
 HABIT_CANDIDATE = 3
 HABIT_ACTIVE = 5
@@ -33,12 +33,11 @@ def fold(
 ) -> list[Folded]:
     """`claims` gives each statement's claim by its key. The order of the arguments' items does not matter."""
     statements, verdicts = list(statements), list(verdicts)
-    undone = {verdict.value for verdict in verdicts if verdict.ruling == "undo"}
     forgotten = {span.key for verdict in verdicts if verdict.ruling == "forget" for span in verdict.targets}
     timeline: list[tuple[tuple[int, int, str, int, str], Statement | Verdict]] = [
         ((microseconds(s.at), 0, s.message, s.start, s.key), s) for s in statements if s.origin != "edited"
     ]
-    timeline += [((v.clock, 1, "", 0, v.id), v) for v in verdicts if v.id not in undone]
+    timeline += [((v.clock, 1, "", 0, v.id), v) for v in in_force(verdicts)]
     state = _Fold(statements, claims, links, forgotten)
     for _, step in sorted(timeline, key=lambda entry: entry[0]):
         if isinstance(step, Statement):

@@ -72,7 +72,7 @@ class Connections:
             "new": new,
             "waiting": waiting,
             "exclude_tools": sources.exclude_tools,
-            "exclude_folders": [*sources.exclude_projects, *sources.exclude_paths],
+            "exclude_folders": sources.excluded_folders,
         }
         files = {
             paths.packs / "user.md": packer.pack(None, self._settings.pack.budget).markdown(),
@@ -115,9 +115,6 @@ class Connections:
 
         return _plan(target.name, target.title, prepare, self._notes(target, wiring, edits))
 
-    def plan_connect_file(self, path: str | Path, memories: Sequence[Memory] = ()) -> Plan:
-        return self.plan_connect(AnyFile(path).name, memories)
-
     def plan_disconnect(self, tool: str) -> Plan:
         record = Record.load(self._record_file)
         # The record alone is enough, so a tool whose plug-in is gone can still be disconnected.
@@ -130,9 +127,6 @@ class Connections:
             return change
 
         return _plan(tool, _title(tool), prepare, [])
-
-    def plan_disconnect_file(self, path: str | Path) -> Plan:
-        return self.plan_disconnect(AnyFile(path).name)
 
     def apply(self, plan: Plan) -> None:
         """The files are read again first, since a running tool may have rewritten them after the plan was shown."""

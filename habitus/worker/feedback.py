@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from habitus.extractors.extract import Feedback
+from habitus.model import in_force
 from habitus.store.identifiers import fingerprint
 from habitus.store.store import Store
 from habitus.worker.vectors import matrix
@@ -44,9 +45,8 @@ def _weighed(store: Store) -> int:
 def _rulings(store: Store, newest: int | None = None) -> dict[str, bool]:
     """Whether each judged claim was last accepted. With `newest`, only those that so many latest verdicts touch."""
     verdicts = store.verdicts.all()
-    undone = {verdict.value for verdict in verdicts if verdict.ruling == "undo"}
     if newest is None:
-        verdicts = [v for v in verdicts if v.id not in undone and v.ruling in ("accept", "reject")]
+        verdicts = [v for v in in_force(verdicts) if v.ruling in ("accept", "reject")]
     else:
         verdicts = [v for v in verdicts[-newest:] if v.ruling in ("accept", "reject", "undo")]
     accepted = {span.key: verdict.ruling == "accept" for verdict in verdicts for span in verdict.targets}

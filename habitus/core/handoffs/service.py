@@ -215,7 +215,7 @@ class Handoffs:
         candidate = StoredHandoff(contract.tool, contract.session, project, project, contract.at, now(), True, "")
         return (
             contract.tool in sources.exclude_tools
-            or matches_any(project, [*sources.exclude_projects, *sources.exclude_paths])
+            or matches_any(project, sources.excluded_folders)
             or is_purged(self._context, candidate)
         )
 
