@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from habitus.conversation.api import AIConversation
     from habitus.conversation.context import ChatMessage
     from habitus.errors import HabitusError
-    from habitus.model import Memory
+    from habitus.memory import Memory
 
 _MODULES = {
     "AIConversation": "conversation.api",
     "ChatMessage": "conversation.context",
     "HabitusError": "errors",
-    "Memory": "model",
+    "Memory": "memory",
 }
 
 

@@ -13,7 +13,7 @@ def main() -> None:
         # What imports make lives to the end, so looking through it for garbage only slows the start and the exit.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-        from habitus.ui.cli.app import run
+        from habitus.ui.cli.start import run
     run()
 
 

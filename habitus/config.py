@@ -1,38 +1,57 @@
-"""The settings: defaults, then `config.toml`, then `HABITUS_SECTION__NAME` variables."""
+"""The settings: defaults, then `config.toml`, then `HABITUS_SECTION__NAME` variables.
+
+Every command reads them, so they are plain dataclasses, and pydantic's validator is imported only for values given.
+"""
 
 from __future__ import annotations
 
 import json
 import os
-import tomllib
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import asdict, dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from habitus.errors import HabitusError
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+_TEXTS = {"type": "list", "items_schema": {"type": "str"}}
+_SCHEMAS: dict[object, dict[str, Any]] = {
+    "bool": {"type": "bool"},
+    "int": {"type": "int"},
+    "float": {"type": "float", "allow_inf_nan": False},
+    "str": {"type": "str"},
+    "list[str]": _TEXTS,
+    "dict[str, list[str]]": {"type": "dict", "keys_schema": {"type": "str"}, "values_schema": _TEXTS},
+}
+"""The pydantic-core schema of each type that a setting may have."""
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+def _setting(default: object, *, description: str, **limits: float) -> Any:
+    return field(default_factory=partial(copy, default), metadata={"description": description, "limits": limits})
 
 
-class Sources(Section):
-    trust_headless: bool = Field(
+@dataclass(frozen=True)
+class Sources:
+    trust_headless: bool = _setting(
         False,
         description="Let a headless prompt (`claude -p`, `codex exec`) give active memories, not only candidates.",
     )
-    read_tracked_logs: bool = Field(
+    read_tracked_logs: bool = _setting(
         False,
         description="Read chat logs that git tracks. They may be a colleague's; `habitus import` always reads one.",
     )
-    exclude_tools: list[str] = Field([], description='Tools whose logs are never read, such as "aider".')
-    exclude_projects: list[str] = Field([], description="Projects that are never read: folders, globs or bare names.")
-    exclude_paths: list[str] = Field([], description="Globs of log files, or of working folders, that are never read.")
-    extra_roots: dict[str, list[str]] = Field(
+    exclude_tools: list[str] = _setting([], description='Tools whose logs are never read, such as "aider".')
+    exclude_projects: list[str] = _setting(
+        [], description="Projects that are never read: folders, globs or bare names."
+    )
+    exclude_paths: list[str] = _setting(
+        [], description="Globs of log files, or of working folders, that are never read."
+    )
+    extra_roots: dict[str, list[str]] = _setting(
         {}, description='More folders of logs for each tool, such as { codex = ["/mnt/box/.codex/sessions"] }.'
     )
 
@@ -42,64 +61,77 @@ class Sources(Section):
         return [*self.exclude_projects, *self.exclude_paths]
 
 
-class Journal(Section):
-    tool_output_chars: int = Field(1000, ge=100, description="How much of a tool's output is kept: its start and end.")
-    retention_days: int = Field(
+@dataclass(frozen=True)
+class Journal:
+    tool_output_chars: int = _setting(
+        1000, ge=100, description="How much of a tool's output is kept: its start and end."
+    )
+    retention_days: int = _setting(
         0, ge=0, description="Drop events this much older than the newest; memories keep their quotes. 0 keeps all."
     )
 
 
-class Embedding(Section):
-    model: str = Field(
+@dataclass(frozen=True)
+class Embedding:
+    model: str = _setting(
         DEFAULT_MODEL,
         min_length=1,
         description="A sentence-transformers model or folder. The learned score works only with the default.",
     )
 
 
-class Pack(Section):
-    budget: int = Field(800, ge=50, description="The most tokens that a pack may take.")
+@dataclass(frozen=True)
+class Pack:
+    budget: int = _setting(800, ge=50, description="The most tokens that a pack may take.")
 
 
-class Daemon(Section):
-    worker_idle_seconds: float = Field(120, gt=0, description="How long an idle worker keeps the model in memory.")
-    poll_seconds: float = Field(60, gt=0, description="How often every log is checked, in case an event was missed.")
+@dataclass(frozen=True)
+class Daemon:
+    worker_idle_seconds: float = _setting(120, gt=0, description="How long an idle worker keeps the model in memory.")
+    poll_seconds: float = _setting(60, gt=0, description="How often every log is checked, in case an event was missed.")
 
 
-class Backup(Section):
-    every_hours: float = Field(24, gt=0, description="How often the daemon backs the store up.")
-    keep: int = Field(3, ge=0, description="How many automatic backups are kept. 0 makes none.")
+@dataclass(frozen=True)
+class Backup:
+    every_hours: float = _setting(24, gt=0, description="How often the daemon backs the store up.")
+    keep: int = _setting(3, ge=0, description="How many automatic backups are kept. 0 makes none.")
 
 
-class Handoff(Section):
-    threshold: float = Field(0.7, gt=0, le=1, description="The share of the context window at which one is written.")
-    budget: int = Field(1500, ge=200, description="Its size in tokens. Approvals, limits and red flags may exceed it.")
-    commit: bool = Field(False, description="Let git see `.habitus/`, which otherwise ignores itself.")
+@dataclass(frozen=True)
+class Handoff:
+    threshold: float = _setting(0.7, gt=0, le=1, description="The share of the context window at which one is written.")
+    budget: int = _setting(
+        1500, ge=200, description="Its size in tokens. Approvals, limits and red flags may exceed it."
+    )
+    commit: bool = _setting(False, description="Let git see `.habitus/`, which otherwise ignores itself.")
 
 
-class Mcp(Section):
-    search_all_projects: bool = Field(
+@dataclass(frozen=True)
+class Mcp:
+    search_all_projects: bool = _setting(
         False, description="Let a tool's model search the conversations of every project, not only the current one."
     )
 
 
-class Devices(Section):
-    sync_seconds: float = Field(300, gt=0, description="How often the daemon syncs with your other machines.")
-    private_projects: list[str] = Field(
+@dataclass(frozen=True)
+class Devices:
+    sync_seconds: float = _setting(300, gt=0, description="How often the daemon syncs with your other machines.")
+    private_projects: list[str] = _setting(
         [], description="Projects that never leave this machine: folders, globs or names."
     )
 
 
-class Settings(Section):
-    sources: Sources = Sources()
-    journal: Journal = Journal()
-    embedding: Embedding = Embedding()
-    pack: Pack = Pack()
-    daemon: Daemon = Daemon()
-    backup: Backup = Backup()
-    handoff: Handoff = Handoff()
-    mcp: Mcp = Mcp()
-    devices: Devices = Devices()
+@dataclass(frozen=True)
+class Settings:
+    sources: Sources = field(default_factory=Sources)
+    journal: Journal = field(default_factory=Journal)
+    embedding: Embedding = field(default_factory=Embedding)
+    pack: Pack = field(default_factory=Pack)
+    daemon: Daemon = field(default_factory=Daemon)
+    backup: Backup = field(default_factory=Backup)
+    handoff: Handoff = field(default_factory=Handoff)
+    mcp: Mcp = field(default_factory=Mcp)
+    devices: Devices = field(default_factory=Devices)
 
 
 def load_settings(path: Path, env: Mapping[str, str] | None = None) -> Settings:
@@ -110,8 +142,12 @@ def load_settings(path: Path, env: Mapping[str, str] | None = None) -> Settings:
         if variable.upper().startswith("HABITUS_") and separator and isinstance(values.setdefault(section, {}), dict):
             values[section][name] = _variable_value(text)
             variables[section, name] = variable
+    if all(name in vars(Settings()) and given == {} for name, given in values.items()):
+        return Settings()
+    from pydantic_core import SchemaValidator, ValidationError
+
     try:
-        return Settings.model_validate(values)
+        sections, _, _ = SchemaValidator(_schema(Settings())).validate_python(values)
     except ValidationError as error:
         problem = error.errors()[0]
         place = tuple(map(str, problem["loc"]))
@@ -119,6 +155,25 @@ def load_settings(path: Path, env: Mapping[str, str] | None = None) -> Settings:
         if problem["type"] == "extra_forbidden":
             raise HabitusError(f"{origin}: {_unknown(place, problem['input'])}") from None
         raise HabitusError(f"{origin}: {'.'.join(place)}: {problem['msg']}, not {problem['input']!r}.") from None
+    return settings_of({name: sections[name][0] for name in values})
+
+
+def settings_of(values: Mapping[str, Mapping[str, Any]]) -> Settings:
+    """From values by section that are known to be valid."""
+    return Settings(**{name: type(usual)(**values.get(name, {})) for name, usual in vars(Settings()).items()})
+
+
+def _schema(defaults: Any) -> Any:
+    members = {}
+    for member in fields(defaults):
+        usual = getattr(defaults, member.name)
+        schema = _SCHEMAS[member.type] | member.metadata["limits"] if member.metadata else _schema(usual)
+        members[member.name] = {
+            "type": "model-field",
+            "schema": {"type": "default", "schema": schema, "default": usual},
+        }
+    name = type(defaults).__name__
+    return {"type": "model-fields", "model_name": name, "fields": members, "extra_behavior": "forbid"}
 
 
 def read_config(path: Path) -> str:
@@ -128,7 +183,11 @@ def read_config(path: Path) -> str:
 
 def _read_file(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_config(path))
+        if not (text := read_config(path)):
+            return {}
+        import tomllib
+
+        return tomllib.loads(text)
     except (OSError, ValueError) as error:
         raise HabitusError(f"{path} cannot be read as TOML: {error}. Correct it, or delete it.") from None
 
@@ -144,7 +203,7 @@ def _unknown(place: tuple[str, ...], value: object) -> str:
     from difflib import get_close_matches
 
     name = ".".join([*place, *list(value)[:1]] if len(place) == 1 and isinstance(value, dict) else place)
-    known = [f"{section}.{key}" for section, values in Settings() for key, _ in values]
+    known = [f"{section}.{key}" for section, values in asdict(Settings()).items() for key in values]
     close = get_close_matches(name, known, n=1)
     cure = f"Did you mean {close[0]}?" if close else "`habitus config --default` lists the settings."
     return f"unknown setting {name}. {cure}"
@@ -156,8 +215,9 @@ def default_config() -> str:
         "# The settings of habitus, at their defaults. Remove the `#` before one to change it.",
         "# Each can also be given as a variable, such as HABITUS_PACK__BUDGET=600; a list as JSON.",
     ]
-    for section, values in Settings():
+    for section, values in vars(Settings()).items():
         lines += ["", f"[{section}]"]
-        for name, value in values:
-            lines += [f"## {type(values).model_fields[name].description}", f"# {name} = {json.dumps(value)}"]
+        for setting in fields(values):
+            usual = json.dumps(getattr(values, setting.name))
+            lines += [f"## {setting.metadata['description']}", f"# {setting.name} = {usual}"]
     return "\n".join(lines) + "\n"

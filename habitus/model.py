@@ -8,15 +8,18 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
+from habitus.memory import Evidence as Evidence
+from habitus.memory import Importance as Importance
+from habitus.memory import Kind as Kind
+from habitus.memory import Memory as Memory
+from habitus.memory import Scope as Scope
+from habitus.memory import Status as Status
+
 Role = Literal["human", "assistant", "tool_call", "tool_result", "injected"]
 Action = Literal["command", "edit", "read", "search", "fetch", "agent", "other"]
 Permission = Literal["approved", "denied", "pending"]
 Injection = Literal["rules", "hook", "command", "summary", "compaction", "subagent", "usage", "other"]
 
-Kind = Literal["identity", "preference", "decision"]
-Scope = Literal["user", "project"]
-Importance = Literal["low", "normal", "high"]
-Status = Literal["active", "candidate", "superseded", "rejected"]
 Strength = Literal["hint", "candidate", "active"]
 Origin = Literal["said", "remembered", "edited", "proposed", "rule_file"]
 Relation = Literal["same", "opposes", "unsure"]
@@ -176,33 +179,3 @@ class Bar(Record):
             and (self.since is None or said.at >= self.since)
             and (self.until is None or said.at < self.until)
         )
-
-
-class Evidence(Record):
-    tool: str
-    session: str
-    quote: str
-    at: datetime
-
-
-class Memory(Record):
-    id: str
-    kind: Kind
-    text: str
-    scope: Scope
-    project: str | None
-    """The root of the project that it binds; None when the scope is `user`, or the log named no project."""
-    status: Status
-    importance: Importance
-    tags: tuple[str, ...]
-    confidence: float
-    evidence: tuple[Evidence, ...]
-    """Oldest first."""
-    pinned: bool = False
-    profile: dict[str, str] = {}
-    replaces: tuple[str, ...] = ()
-    replaced_by: str | None = None
-    conflicts: tuple[str, ...] = ()
-    """Memories that may contradict this one, until the person settles it."""
-    overrides: tuple[str, ...] = ()
-    """General memories that give way to this one inside its project."""

@@ -16,7 +16,8 @@ BLANK = "░"
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _MARKS = re.compile("[\u0300-\u036f]+")
-_TERM = re.compile(f"[{CJK}]|[^\\W_{CJK}]+")
+"""A pattern with these takes milliseconds to compile, so none that a quick command imports is compiled early."""
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -29,7 +30,7 @@ def fold(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The folded words of `text`; each Chinese character is a word."""
-    return _TERM.findall(fold(text))
+    return re.findall(f"[{CJK}]|[^\\W_{CJK}]+", fold(text))
 
 
 def visible(text: str) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from habitus.ui.cli.app import COMMANDS, build_app
+from habitus.ui.cli.app import build_app
+from habitus.ui.cli.commands import COMMANDS
 from habitus.ui.cli.examples import EXAMPLES
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"

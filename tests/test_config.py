@@ -1,5 +1,6 @@
 import re
 import tomllib
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from habitus.errors import HabitusError
 
 def test_the_annotated_default_is_fresh_and_gives_the_defaults():
     assert (Path(__file__).parents[1] / "config/config.toml").read_text(encoding="utf-8") == default_config()
-    assert tomllib.loads(re.sub(r"(?m)^# (\w+ = )", r"\1", default_config())) == Settings().model_dump()
+    assert tomllib.loads(re.sub(r"(?m)^# (\w+ = )", r"\1", default_config())) == asdict(Settings())
 
 
 def test_a_variable_wins_over_the_file(home):
@@ -31,6 +32,11 @@ def test_a_file_saved_on_windows_is_read(home, encoding):
         ("[pack]\nbudgit = 5", {}, "unknown setting pack.budgit. Did you mean pack.budget?"),
         ("[pak]\nbudget = 500", {}, "unknown setting pak.budget. Did you mean pack.budget?"),
         ("[pack]\nbudget = 'lots'", {}, "pack.budget: Input should be a valid integer"),
+        ("[pack]\nbudget = 5", {}, "pack.budget: Input should be greater than or equal to 50, not 5."),
+        ("[daemon]\npoll_seconds = nan", {}, "daemon.poll_seconds: Input should be a finite number"),
+        ("[sources]\nextra_roots = {codex = 'x'}", {}, "sources.extra_roots.codex: Input should be a valid list"),
+        ("pack = 5", {}, "pack: Input should be a valid dictionary or instance of Pack, not 5."),
+        ("[pak]", {}, "unknown setting pak."),
         ("[pack", {}, "cannot be read as TOML"),
         ("", {"HABITUS_DAEMON__POLL": "1"}, "HABITUS_DAEMON__POLL: unknown setting daemon.poll"),
     ],

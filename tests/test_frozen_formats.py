@@ -62,6 +62,6 @@ def test_the_export(cli, frozen):
 def test_the_device_folder(frozen, habitus):
     assert Group(habitus).join(str(frozen / "devices"), expected(frozen)["code"]).problems == []
     habitus.syncing.learn()
-    found = [memory.model_dump(mode="json") for memory in habitus.memories(SHOWN)]
+    found = [json.loads(memory.json()) for memory in habitus.memories(SHOWN)]
     assert_same_words(found, frozen)
     assert habitus.store.db.value("SELECT count(*) FROM arrived_handoffs") == 1

@@ -19,7 +19,7 @@ from habitus.core.handoffs import Handoffs
 from habitus.core.reports import Progress, Report
 from habitus.core.syncing import Syncing
 from habitus.errors import HabitusError
-from habitus.model import Bar, Event, Statement, Status, Verdict
+from habitus.model import Bar, Event, Memory, Statement, Status, Verdict
 from habitus.redact import redact
 from habitus.sources.registry import all_sources
 from habitus.store.branchings import Branching
@@ -138,6 +138,8 @@ def _items(path: Path, prefix: str) -> Iterator[Any]:
 
 
 def _json(item: object) -> str:
+    if isinstance(item, Memory):
+        return item.json()
     if isinstance(item, BaseModel):
         return item.model_dump_json(exclude_defaults=isinstance(item, Event))
     return json.dumps(item, ensure_ascii=False)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from habitus.core.context import Context
 from habitus.core.search import Found, Meaning, search_memories
-from habitus.model import Event, Memory, Status
-from habitus.store.journal import SPOKEN, Selection
+from habitus.memory import Memory, Status
 from habitus.store.memories import ACTIVE
 
 if TYPE_CHECKING:
     from habitus.core.review import Review
     from habitus.core.syncing import Syncing
     from habitus.core.writing import Writing
+    from habitus.model import Event
     from habitus.pack.build import Pack
 
 
@@ -77,6 +77,8 @@ class Habitus(Context):
 
     def search_journal(self, query: str, *, folder: str | os.PathLike[str] | None, limit: int = 20) -> list[Event]:
         """What the person and the assistants said, by keywords: in the project of `folder`, or everywhere."""
+        from habitus.store.journal import SPOKEN, Selection
+
         projects = None if folder is None else self.roots_of(self.project_of(folder))
         return self.store.journal.search(query, Selection(projects=projects, roles=SPOKEN), limit)
 

@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
+
 from habitus.clock import now
 from habitus.core.cleaning import Cleaner
 from habitus.core.context import Context
@@ -212,7 +214,8 @@ class Intake:
 
     def _follow_exclusions(self) -> None:
         """What is no longer excluded lies behind the cursors."""
-        rules = self._context.settings.sources.model_dump_json(exclude={"trust_headless", "extra_roots"})
+        names = ("read_tracked_logs", "exclude_tools", "exclude_projects", "exclude_paths")
+        rules = orjson.dumps({name: getattr(self._context.settings.sources, name) for name in names}).decode()
         if rules != self._store.db.meta("exclusions"):
             with self._store.db.writing():
                 self._store.logs.rewind()

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from habitus.core.context import Context
 from habitus.errors import HabitusError, ModelUnavailableError
-from habitus.model import Memory, Status
+from habitus.memory import Memory, Status
 from habitus.store.memories import ACTIVE
 
 Meaning = Literal["never", "if_warm", "if_needed", "always"]

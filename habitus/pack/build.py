@@ -11,7 +11,7 @@ from functools import cached_property
 from heapq import merge
 from itertools import takewhile
 
-from habitus.model import Memory, Scope
+from habitus.memory import Memory, Scope
 from habitus.pack import render
 from habitus.text import estimate_tokens
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import PureWindowsPath
 
-from habitus.model import Memory
+from habitus.memory import Memory
 from habitus.pack.escape import as_text
 from habitus.text import PACK_CLOSE, PACK_OPEN
 

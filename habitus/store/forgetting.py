@@ -7,11 +7,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from habitus.model import Event, Statement, Verdict
 from habitus.store.identifiers import fingerprint
 from habitus.store.tables import Tables
 from habitus.text import BLANK, CJK
+
+if TYPE_CHECKING:
+    from habitus.model import Event, Statement, Verdict
 
 _PIECE = re.compile(r"[^\n.!?:\"“”`。！？：「」]{4,}")
 _NEVER = datetime.min.replace(tzinfo=UTC)

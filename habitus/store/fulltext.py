@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from habitus.text import CJK, fold
 
-_IDEOGRAPH = re.compile(f"[{CJK}]")
-_RUN = re.compile(f"[{CJK}]+|[^\\W_{CJK}]+")
+_IDEOGRAPH = f"[{CJK}]"
+_RUN = f"[{CJK}]+|[^\\W_{CJK}]+"
 _MOST_PHRASES = 40
 _COMMON = frozenset(
     "a about am an and are as at be by did do does for from how i in is it me my of on or our that the this to "  # noqa: SIM905
@@ -18,15 +18,15 @@ _COMMON = frozenset(
 
 def searchable(text: str) -> str:
     """What is indexed for `text`. Deleting from the index needs the same result, so a change needs a migration."""
-    return text if text.isascii() else _IDEOGRAPH.sub(r" \g<0> ", fold(text))
+    return text if text.isascii() else re.sub(_IDEOGRAPH, r" \g<0> ", fold(text))
 
 
 def keywords(query: str) -> list[str]:
     """Its telling words, folded. Chinese is taken two characters at a time."""
-    runs = _RUN.findall(fold(query))
+    runs = re.findall(_RUN, fold(query))
     words: list[str] = []
     for run in [run for run in runs if run not in _COMMON] or runs:
-        words += ["".join(pair) for pair in pairwise(run)] or [run] if _IDEOGRAPH.match(run) else [run]
+        words += ["".join(pair) for pair in pairwise(run)] or [run] if re.match(_IDEOGRAPH, run) else [run]
     return list(dict.fromkeys(words))[:_MOST_PHRASES]
 
 

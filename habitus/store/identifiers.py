@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
-from habitus.model import Event, Finding, Origin, Statement
+if TYPE_CHECKING:
+    from habitus.model import Event, Finding, Origin, Statement
 
 # Signs that change a meaning stay: `C++` is not `C#`.
 _WORD = re.compile(r"[\w+#<>=]+")
@@ -21,6 +23,8 @@ def message_key(tool: str, key: str) -> str:
 
 
 def statement_of(finding: Finding, message: Event, origin: Origin, device: str) -> Statement:
+    from habitus.model import Statement
+
     return Statement(
         **dict(finding),
         key=_digest("statement", message.key, finding.start, finding.end, fingerprint(finding.text)),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
 import sys
 from contextlib import suppress
 
@@ -24,6 +23,8 @@ def ask_from_another_process() -> None:
 def ask_keyring(account: str) -> str | None:
     try:
         if _apart:
+            import subprocess
+
             done = subprocess.run(
                 [sys.executable, "-P", "-c", _ASK, SERVICE, account],
                 stdin=subprocess.DEVNULL,

@@ -20,14 +20,11 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def size(self) -> int:
-        return self._path.stat().st_size if self._path.exists() else 0
-
     def append(self, entries: Sequence[Verdict | Bar]) -> None:
         lines = [_Line(verdict=entry) if isinstance(entry, Verdict) else _Line(bar=entry) for entry in entries]
         data = "".join(line.model_dump_json(exclude_defaults=True) + "\n" for line in lines).encode()
         with open(self._path, "a+b", opener=open_private) as file:
-            file.seek(max(self.size() - 1, 0))
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
             # A crash may have left half a line, which must not swallow the next.
             separator = b"" if file.read(1) in (b"", b"\n") else b"\n"
             file.write(separator + data)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from habitus.clock import microseconds, now
 from habitus.errors import HabitusError
-from habitus.model import Memory, Status
+from habitus.memory import Memory, Status
 from habitus.store.database import EACH, Database, each
 from habitus.store.fulltext import match_query, searchable
 
@@ -41,7 +41,7 @@ class Listed:
 
     @cached_property
     def memory(self) -> Memory:
-        return Memory.model_validate_json(self._body)
+        return Memory.from_json(self._body)
 
 
 class Memories:
@@ -95,7 +95,7 @@ class Memories:
                 WHERE memory_words MATCH ? AND status IN {EACH} ORDER BY w.rank, id LIMIT ?""",
             *(match, each(statuses), limit),
         )
-        return [Memory.model_validate_json(body) for body in bodies or ()]
+        return [Memory.from_json(body) for body in bodies or ()]
 
     def browse(
         self, filters: Mapping[Facet, str], first: Literal["likeliest", "pinned"], query: str = ""
@@ -172,7 +172,7 @@ class Memories:
                ON CONFLICT DO UPDATE SET status = ?2, scope = ?3, project = ?4, first_at = ?5, body = ?7,
                  learned_at = iif(status = ?2, learned_at, ?6) WHERE body != ?7 RETURNING number""",
             *(memory.id, memory.status, memory.scope, memory.project),
-            *(microseconds(memory.evidence[0].at), microseconds(now()), memory.model_dump_json()),
+            *(microseconds(memory.evidence[0].at), microseconds(now()), memory.json()),
         )
         if number is not None:
             texts = dict.fromkeys([memory.text, *memory.tags, *(evidence.quote for evidence in memory.evidence[-10:])])
@@ -182,4 +182,4 @@ class Memories:
 
     def _where(self, where: str, *values: object) -> list[Memory]:
         bodies = self._db.column(f"SELECT body FROM memories WHERE {where}", *values)
-        return [Memory.model_validate_json(body) for body in bodies]
+        return [Memory.from_json(body) for body in bodies]

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from habitus.model import Relation, Statement, Verdict
+from typing import TYPE_CHECKING
+
 from habitus.store.identifiers import fingerprint
 from habitus.store.tables import Tables
+
+if TYPE_CHECKING:
+    from habitus.model import Relation, Statement, Verdict
 
 
 def settle(store: Tables) -> None:

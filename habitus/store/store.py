@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from habitus.files import private_folder, write_atomic
-from habitus.model import Bar, Statement, Verdict
 from habitus.paths import Paths
 from habitus.store import forgetting
 from habitus.store.database import MIGRATIONS, Database
 from habitus.store.identifiers import fingerprint
-from habitus.store.journal import Selection
 from habitus.store.key import load_key
-from habitus.store.ledger import Ledger
 from habitus.store.locks import locked
 from habitus.store.settling import settle
 from habitus.store.tables import Tables
+
+if TYPE_CHECKING:
+    from habitus.model import Bar, Statement, Verdict
 
 
 class Store(Tables):
@@ -29,7 +30,6 @@ class Store(Tables):
         self.paths = paths
         self.key = key or load_key(paths)
         existed = paths.store.exists()
-        self._ledger = Ledger(paths.ledger)
         super().__init__(Database(paths.store, self.key), _device(paths))
         try:
             if (version := self.db.version()) < len(MIGRATIONS):
@@ -38,7 +38,7 @@ class Store(Tables):
                     raise self.db.damaged()
                 with locked(paths, "migrate"):
                     self.db.migrate()
-            if self._ledger.size() != (self.db.meta("ledger bytes") or 0):
+            if self._ledger_size() != (self.db.meta("ledger bytes") or 0):
                 self.record([])
                 self.settle()
         except BaseException:
@@ -52,6 +52,8 @@ class Store(Tables):
         settle(self)
 
     def bars(self) -> list[Bar]:
+        from habitus.model import Bar
+
         return [Bar.model_validate_json(body) for body in self.db.column("SELECT body FROM bars")]
 
     def admit(self, statements: Iterable[Statement], *, link: bool = True) -> list[Statement]:
@@ -107,11 +109,15 @@ class Store(Tables):
 
     def record(self, entries: Sequence[Verdict | Bar]) -> None:
         """Write the person's word to the ledger, then carry out all of it that this database has not seen."""
+        from habitus.model import Bar
+        from habitus.store.ledger import Ledger
+
+        ledger = Ledger(self.paths.ledger)
         with self.db.writing():
             if new := [entry for entry in entries if isinstance(entry, Bar) or not self.verdicts.get(entry.id)]:
-                self._ledger.append(new)
-            seen, size = self.db.meta("ledger bytes") or 0, self._ledger.size()
-            for entry in self._ledger.read(seen if seen <= size else 0):
+                ledger.append(new)
+            seen, size = self.db.meta("ledger bytes") or 0, self._ledger_size()
+            for entry in ledger.read(seen if seen <= size else 0):
                 if isinstance(entry, Bar):
                     self._bar(entry)
                 elif self.verdicts.put(entry) and entry.ruling == "forget":
@@ -122,6 +128,8 @@ class Store(Tables):
 
     def purgeable(self, bar: Bar) -> tuple[list[str], list[Statement]]:
         """The messages and statements that a purge would remove."""
+        from habitus.store.journal import Selection
+
         projects = None if bar.project is None else [bar.project]
         messages = self.journal.keys(Selection(bar.tool, bar.session, projects, None, bar.since, bar.until))
         named = set(bar.messages)
@@ -136,6 +144,9 @@ class Store(Tables):
         verdicts = self.verdicts.about({statement.message for statement in statements})
         edits = [v.value for v in verdicts if v.ruling == "edit" and v.value and any(t.key in keys for t in v.targets)]
         return self.statements.with_keys(edits)
+
+    def _ledger_size(self) -> int:
+        return self.paths.ledger.stat().st_size if self.paths.ledger.exists() else 0
 
     def _bar(self, bar: Bar) -> None:
         self.db.run("INSERT OR REPLACE INTO bars VALUES (?, ?)", bar.id, bar.model_dump_json(exclude_defaults=True))

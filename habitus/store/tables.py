@@ -2,34 +2,71 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from habitus.store.backlog import Backlog
-from habitus.store.branchings import Branchings
-from habitus.store.claims import Claims
 from habitus.store.database import Database
 from habitus.store.erasures import Erasures
 from habitus.store.handoffs import StoredHandoffs
-from habitus.store.journal import Journal
-from habitus.store.logs import Logs
 from habitus.store.memories import Memories
 from habitus.store.passages import Passages
 from habitus.store.projects import Projects
-from habitus.store.statements import Statements
-from habitus.store.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from habitus.store.branchings import Branchings
+    from habitus.store.claims import Claims
+    from habitus.store.journal import Journal
+    from habitus.store.logs import Logs
+    from habitus.store.statements import Statements
+    from habitus.store.verdicts import Verdicts
 
 
 class Tables:
+    """Those whose records need pydantic are imported on first use, since `pack` and `search` read none of them."""
+
     def __init__(self, db: Database, device: str) -> None:
         self.db = db
         self.device = device
-        self.logs = Logs(db)
         self.projects = Projects(db, device)
-        self.journal = Journal(db)
         self.backlog = Backlog(db)
-        self.claims = Claims(db)
-        self.statements = Statements(db, self.claims)
-        self.verdicts = Verdicts(db)
         self.memories = Memories(db)
         self.erasures = Erasures(db)
-        self.branchings = Branchings(db)
         self.passages = Passages(db)
         self.handoffs = StoredHandoffs(db)
+
+    @cached_property
+    def logs(self) -> Logs:
+        from habitus.store.logs import Logs
+
+        return Logs(self.db)
+
+    @cached_property
+    def journal(self) -> Journal:
+        from habitus.store.journal import Journal
+
+        return Journal(self.db)
+
+    @cached_property
+    def claims(self) -> Claims:
+        from habitus.store.claims import Claims
+
+        return Claims(self.db)
+
+    @cached_property
+    def statements(self) -> Statements:
+        from habitus.store.statements import Statements
+
+        return Statements(self.db, self.claims)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        from habitus.store.verdicts import Verdicts
+
+        return Verdicts(self.db)
+
+    @cached_property
+    def branchings(self) -> Branchings:
+        from habitus.store.branchings import Branchings
+
+        return Branchings(self.db)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from habitus.config import Settings
+from habitus.config import settings_of
 from habitus.logfile import log_to
 from habitus.paths import Paths
 from habitus.store.locks import try_lock
@@ -31,7 +31,7 @@ def main() -> None:
         return
     log_to(paths.logs / "worker.log")
     try:
-        Server(Store(paths, start["key"]), Settings.model_validate(start["settings"])).run()
+        Server(Store(paths, start["key"]), settings_of(start["settings"])).run()
     except Exception:
         logging.getLogger("habitus.worker").exception("the worker could not run")
         raise

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import asdict
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from pathlib import Path
@@ -165,7 +166,7 @@ class Worker:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert self._process.stdin
-        start = {"home": str(self._paths.home), "key": self._key, "settings": self.settings.model_dump()}
+        start = {"home": str(self._paths.home), "key": self._key, "settings": asdict(self.settings)}
         with suppress(BrokenPipeError), self._process.stdin as pipe:
             pipe.write(json.dumps(start).encode())
 

@@ -16,7 +16,7 @@ class Machine(Habitus):
 
     def view(self):
         """Its memories, apart from the paths of projects, which are its own."""
-        return [memory.model_dump(exclude={"project"}) for memory in self.memories([*SHOWN, "rejected"])]
+        return [vars(memory) | {"project": None} for memory in self.memories([*SHOWN, "rejected"])]
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from habitus.config import Settings
+from habitus.config import settings_of
 from habitus.paths import Paths
 from habitus.places import Places
 from habitus.targets.connections import Connections
@@ -15,7 +15,7 @@ class Machine:
     def __init__(self, home, *, env=None, platform="linux", store="habitus", **settings):
         self.home, self.paths = home, Paths(home / store)
         self.places = Places(home, env or {}, platform)
-        self.connections = Connections(self.paths, Settings.model_validate(settings), self.places)
+        self.connections = Connections(self.paths, settings_of(settings), self.places)
 
     def connect(self, *tools):
         for tool in tools:

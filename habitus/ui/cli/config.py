@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from dataclasses import asdict, fields
+from typing import Annotated, Any
 
 import typer
 
@@ -25,8 +26,14 @@ def config(
         f"# {path}" + ("" if path.exists() else " does not exist; `habitus config --default` prints one to start from.")
     )
     if as_json:
-        show_json(settings)
+        show_json({name: _typed(section) for name, section in vars(settings).items()})
     else:
         import tomlkit
 
-        show(tomlkit.dumps(settings.model_dump()).rstrip())
+        show(tomlkit.dumps(asdict(settings)).rstrip())
+
+
+def _typed(section: Any) -> dict[str, object]:
+    """A float that was written as a whole number is a float in JSON all the same."""
+    values: dict[str, Any] = vars(section)
+    return values | {each.name: float(values[each.name]) for each in fields(section) if each.type == "float"}

@@ -8,18 +8,15 @@ import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import Annotated
 
 from habitus.errors import HabitusError
+from habitus.memory import Memory
 from habitus.text import one_line, visible
+from habitus.ui.cli.parameters import Option
 
-if TYPE_CHECKING:
-    from habitus.model import Memory
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+JsonFlag = Annotated[bool, Option("--json", help="Print JSON.")]
+YesFlag = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 
 _UNESCAPED_CONTROL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -67,6 +64,8 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise HabitusError("Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.")
+    import typer
+
     typer.confirm(question, abort=True, err=True)
 
 
@@ -101,5 +100,7 @@ def place_of(memory: Memory) -> str:
 def _jsonable(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat().replace("+00:00", "Z")
+    if isinstance(value, Memory):
+        return json.loads(value.json())
     dump = getattr(value, "model_dump", None)
     return dump(mode="json") if dump else str(value)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich import progress
 from rich.console import Console
 
-from habitus.core.reports import Progress, Report
+from habitus.core.reports import Progress, Report, no_progress
 from habitus.errors import HabitusError
 from habitus.ui.cli.output import say, show_table
 
@@ -18,8 +17,13 @@ _STAGES = {"reading": "Reading logs", "learning": "Finding memories"}
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield no_progress
+        return
+    from rich import progress
+
     columns = ("{task.description}", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn())
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with progress.Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("Looking for logs", total=None)
         yield lambda stage, done, total: bar.update(task, description=_STAGES[stage], completed=done, total=total + 1)
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from habitus.core.export import import_export, is_export
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.projects import workspace_root
 from habitus.ui.cli.output import counted, existing_folder, say
+from habitus.ui.cli.parameters import Argument, Option
 from habitus.ui.cli.progress import progress_bar, summarise
 
 
@@ -23,10 +21,10 @@ def sync() -> None:
 
 
 def import_(
-    path: Annotated[Path | None, typer.Argument(help="A log, a folder of logs, or an export.")] = None,
+    path: Annotated[Path | None, Argument(help="A log, a folder of logs, or an export.")] = None,
     rules: Annotated[
         bool,
-        typer.Option("--rules", help="Offer the lines of your rule files (CLAUDE.md, AGENTS.md, ...) as candidates."),
+        Option("--rules", help="Offer the lines of your rule files (CLAUDE.md, AGENTS.md, ...) as candidates."),
     ] = False,
 ) -> None:
     """Read one file or folder, whichever tool wrote it."""
@@ -39,6 +37,8 @@ def import_(
         return
     if path is None:
         raise HabitusError("Give a file or folder to import, or --rules for your rule files.")
+    from habitus.core.export import import_export, is_export
+
     own = is_export(path)
     with Habitus() as habitus, progress_bar() as progress:
         report = import_export(habitus, path, progress) if own else habitus.syncing.import_logs(path, progress)

@@ -39,7 +39,7 @@ def register(server: MCPServer, host: Host) -> None:
         with host.habitus() as habitus:
             found = habitus.search(query, folder=host.folder, limit=limit)
         memories = [
-            memory.model_dump(include={"id", "kind", "scope", "text"})
+            {"id": memory.id, "kind": memory.kind, "text": memory.text, "scope": memory.scope}
             | {"last_said": memory.evidence[-1].at.date().isoformat() if memory.evidence else None}
             for memory in found.memories
         ]

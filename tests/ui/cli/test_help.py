@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from habitus.ui.cli.app import COMMANDS, build_app
+from habitus.ui.cli.app import build_app
+from habitus.ui.cli.commands import COMMANDS
 from habitus.ui.cli.examples import EXAMPLES, OVERALL
 from scripts.command_reference import PAGE, reference
 from tests.support.reviewing import put

@@ -1,0 +1,69 @@
+"""The list of commands. A command's module is imported only when it runs or help is shown."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+COMMANDS: dict[str, dict[str, str]] = {
+    "Start here": {
+        "init": "init:init",
+        "review": "review:review",
+    },
+    "Learn": {
+        "sync": "sync:sync",
+        "import": "sync:import_",
+        "reextract": "sync:reextract",
+        "explain": "explain:explain",
+        "demo": "demo:demo",
+    },
+    "Look": {
+        "pack": "pack:pack",
+        "list": "memories:list_",
+        "show": "memories:show",
+        "search": "memories:search",
+        "journal": "journal:journal",
+        "fork": "fork:fork",
+    },
+    "Carry on": {
+        "handoff": "handoff:handoff",
+    },
+    "Correct": {
+        "remember": "verdicts:remember",
+        "accept": "verdicts:accept",
+        "reject": "verdicts:reject",
+        "edit": "verdicts:edit",
+        "pin": "verdicts:pin",
+        "unpin": "verdicts:unpin",
+        "forget": "verdicts:forget",
+    },
+    "Set up": {
+        "connect": "connect:connect",
+        "disconnect": "connect:disconnect",
+        "mcp": "mcp:mcp",
+        "status": "status:status",
+        "doctor": "status:doctor",
+        "config": "config:config",
+        "daemon": "daemon:daemon",
+        "devices": "devices:devices",
+        "uninstall": "uninstall:uninstall",
+    },
+    "Your data": {
+        "pause": "privacy:pause",
+        "resume": "privacy:resume",
+        "purge": "privacy:purge",
+        "export": "safekeeping:export",
+        "backup": "safekeeping:backup",
+        "restore": "safekeeping:restore",
+        "key": "safekeeping:key",
+    },
+}
+"""By help panel, each command's `module:name`: a function, or a Typer with commands of its own."""
+
+QUICK = ("pack", "search", "list", "show", "sync")
+"""Their modules import no typer, and a plain call of one does without it."""
+
+
+def command_named(name: str) -> Any:
+    module, attribute = next(panel[name] for panel in COMMANDS.values() if name in panel).split(":")
+    return getattr(import_module(f"habitus.ui.cli.{module}"), attribute)
