@@ -7,6 +7,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from habitus.processes import NO_WINDOW
+
 _REMOTE = re.compile(r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/))?[:/]+(.+)", re.IGNORECASE)
 
 
@@ -24,7 +26,7 @@ def ask_git(folder: str | Path, *arguments: str) -> str | None:
             capture_output=True,
             timeout=10,
             env=env | {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_WINDOW,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None

@@ -19,6 +19,7 @@ from habitus.daemon.services.windows import LogonTask
 from habitus.errors import HabitusError
 from habitus.paths import Paths
 from habitus.places import Places
+from habitus.processes import NO_WINDOW
 
 _WAIT_SECONDS = 20
 
@@ -65,7 +66,7 @@ class Control:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
         if not _comes_true(lambda: daemon_state(self._paths).pid is not None):
             raise HabitusError("The daemon did not start. `habitus daemon run` shows why.")

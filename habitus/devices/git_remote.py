@@ -12,6 +12,7 @@ from habitus.devices.carrier import Carrier
 from habitus.devices.wire import MEMBER_NAME
 from habitus.errors import HabitusError
 from habitus.files import private_folder
+from habitus.processes import NO_WINDOW
 from habitus.redact import redact
 
 _BRANCHES = "refs/heads/habitus"
@@ -84,7 +85,7 @@ class GitRemote(Carrier):
                 timeout=_SECONDS,
                 env=env | _ANONYMOUS | {"GIT_TERMINAL_PROMPT": "0"},
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
         except FileNotFoundError:
             raise HabitusError("Syncing through a git remote needs git. Install it.") from None

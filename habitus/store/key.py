@@ -13,7 +13,7 @@ from habitus.errors import HabitusError
 from habitus.files import write_atomic
 from habitus.paths import Paths
 from habitus.store.errors import KeyLostError
-from habitus.store.keychain import ask_keyring, drop_from_keyring, keyring_keeps
+from habitus.store.keychain import ask_keyring, backend_holding, drop_from_keyring, keyring_keeps
 from habitus.store.locks import locked
 
 _CURE = "Put it back with `habitus key restore FILE`, or start again from the logs with `habitus restore --empty`."
@@ -25,6 +25,7 @@ class _KeyNote:
 
     account: str | None
     check: str
+    backend: str | None = None
 
 
 def load_key(paths: Paths) -> str:
@@ -52,7 +53,7 @@ def new_key() -> str:
 def keep_key(paths: Paths, key: str) -> str:
     account = f"store-{_check(key)}"
     if keyring_keeps(account, key):
-        write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(account, _check(key)))))
+        write_atomic(_note_path(paths), json.dumps(asdict(_KeyNote(account, _check(key), backend_holding(account)))))
         paths.key_file.unlink(missing_ok=True)
     else:
         keep_key_in_file(paths, key)
@@ -94,7 +95,7 @@ def read_key_file(path: Path) -> str:
 def _existing_key(paths: Paths) -> str:
     note = _read_note(paths)
     if note and note.account:
-        key, place = ask_keyring(note.account), "the keyring"
+        key, place = ask_keyring(note.account, note.backend), "the keyring"
     else:
         key, place = read_key_file(paths.key_file) if paths.key_file.exists() else None, str(paths.key_file)
     if key is None:
@@ -114,6 +115,7 @@ def _note_path(paths: Paths) -> Path:
 
 def _read_note(paths: Paths) -> _KeyNote | None:
     try:
-        return _KeyNote(**json.loads(_note_path(paths).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+        note = json.loads(_note_path(paths).read_bytes())
+        return _KeyNote(note["account"], note["check"], note.get("backend"))
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
         return None

@@ -17,6 +17,7 @@ from typing import Any
 from habitus.config import Settings
 from habitus.errors import HabitusError, ModelUnavailableError
 from habitus.paths import Paths
+from habitus.processes import NO_WINDOW
 from habitus.store.errors import DamagedStoreError
 from habitus.store.locks import is_held
 from habitus.worker import protocol
@@ -163,7 +164,7 @@ class Worker:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_WINDOW,
         )
         assert self._process.stdin
         start = {"home": str(self._paths.home), "key": self._key, "settings": asdict(self.settings)}

@@ -48,6 +48,12 @@ try:
     assert not (HOME / "store.key").exists()
     assert habitus("key", "save", "saved").returncode == 0
 
+    note = json.loads((HOME / "store.json").read_bytes())
+    assert note["backend"] == "keyring.backends.SecretService.Keyring"
+    for backend in (None, "keyring.backends.gone.Keyring", "keyring.backends.null.Keyring", note["backend"]):
+        (HOME / "store.json").write_text(json.dumps(note | {"backend": backend}))
+        assert habitus("list").returncode == 0, backend
+
     secretstorage.get_default_collection(secretstorage.dbus_init()).lock()
     locked = habitus("list")
     assert (locked.returncode, "locked" in locked.stderr, "Traceback" in locked.stderr) == (1, True, False), (
