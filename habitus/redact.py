@@ -95,6 +95,8 @@ def _without(text: str, secrets: list[_Secret], start: int, end: int, kinds: dic
 def _secrets(text: str) -> list[_Secret]:
     """In order and apart. Where two overlap they are joined, under the more specific name."""
     found = [*_private_keys(text), *_tokens(text), *_by_context(text)]
+    if not found:
+        return found
     joined: list[_Secret] = []
     for first, last, kind in sorted(found, key=lambda secret: secret[0]):
         if joined and first < joined[-1][1]:
@@ -156,9 +158,9 @@ def _by_context(text: str) -> Iterator[_Secret]:
     # U+0130 is the one letter whose lower case is longer, which would shift every position after it.
     lowered = text.replace("\u0130", "i").lower()
     for gate, patterns in CONTEXT_PATTERNS.items():
-        if (first := lowered.find(gate)) < 0:
+        if gate not in lowered:
             continue
         for pattern in patterns:
-            for match in _compiled(pattern.expression).finditer(lowered, first):
+            for match in _compiled(pattern.expression).finditer(lowered, lowered.find(gate)):
                 if span := pattern.locate(text, match):
                     yield *span, pattern.kind

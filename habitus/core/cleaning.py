@@ -26,6 +26,7 @@ class Cleaner:
         if whole_replies:
             self._limits = dict.fromkeys(self._limits, KEPT_CHARS["human"])
         self._root = lru_cache(maxsize=1024)(lambda folder: project_root(valid_text(folder)))
+        self._path = lru_cache(maxsize=1024)(lambda path: redact(valid_text(path))[0])
 
     def __call__(self, event: Event) -> Event:
         text = event.text if event.role == "human" else _without_our_blocks(event.text)
@@ -40,7 +41,7 @@ class Cleaner:
             if (value := getattr(event, name)) and not value.isascii():
                 changes[name] = valid_text(value)
         if event.paths:
-            changes["paths"] = tuple(redact(valid_text(path[:1000]))[0] for path in event.paths[:_MOST_PATHS])
+            changes["paths"] = tuple(self._path(path[:1000]) for path in event.paths[:_MOST_PATHS])
         if kinds:
             changes["redactions"] = tuple(dict.fromkeys((*event.redactions, *kinds)))
         return event.model_copy(update=changes)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ from habitus.places import Places
 from habitus.sources.base import Batch, Source, UnreadableLogError
 from habitus.sources.registry import all_sources
 from habitus.store.forgetting import Tombstones
+from habitus.store.grouping import GroupedWrites
 from habitus.store.identifiers import message_key
 from habitus.store.journal import Selection
 from habitus.store.locks import locked
@@ -68,6 +71,10 @@ class Intake:
         self._more_projects = more_projects
         self._places = context.places(*more_projects)
         self._projects: set[str] = set()
+        self._writes = GroupedWrites(self._store.db)
+        # A pause, purge or forget holds for an import that is under way.
+        self._gate = self._store.db.kept_until("bars", lambda: Gate(context.settings.sources, context.store.bars()))
+        self._tombstones = self._store.db.kept_until("verdicts", partial(Tombstones, self._store))
         self._follow_exclusions()
 
     def changed_logs(self, sources: Iterable[Source]) -> list[Log]:
@@ -88,27 +95,20 @@ class Intake:
                 found += [Log.at(source, path)] if source.stamp(path) != stamp else []
         return found
 
-    def read(self, found: Log, *, requested: bool = False, on_batch: Callable[[], None] = lambda: None) -> None:
-        """A log that was `requested` is read from its start, even if git tracks it."""
-        source, path = found.source, found.path
-        tally = self.report.tools[source.name]
-        with locked(self._context.paths, "intake"):
-            state = LogState() if requested else self._store.logs.get(source.name, path)
-            state.silent_bytes = state.silent_bytes + found.size - state.size if found.size >= state.size else 0
-            state.size, state.modified, state.read_at = found.size, found.modified, now()
-            state.problem = self._gate().refuses_log(source, path, requested=requested)
-            retry = False
-            batches = iter(()) if state.problem else self._batches(found, state)
-            for batch in batches:
-                if isinstance(batch, Exception):
-                    state.problem, retry = _described(batch), isinstance(batch, OSError)
-                else:
-                    self._keep(batch, found, state)
-                    on_batch()
-            if state.problem:
-                tally.skipped[state.problem] += 1
-            # Repairing its permissions does not change a file's stamp.
-            self._store.logs.put(source.name, path, state, None if retry else found.stamp)
+    def read(self, *logs: Log, requested: bool = False, on_commit: Callable[[int], None] = lambda done: None) -> None:
+        """A log that was `requested` is read from its start, even if git tracks it.
+
+        `on_commit` is told the size of the logs that are done.
+        """
+        waiting, done = deque(logs), 0
+        while waiting:
+            with locked(self._context.paths, "intake"):
+                while waiting and not self._writes.is_due():
+                    found = waiting.popleft()
+                    self._read_log(found, requested, partial(on_commit, done))
+                    done += found.size
+                self._writes.commit()
+            on_commit(done)
 
     def read_spool(self) -> None:
         """The prompts that hooks captured."""
@@ -144,6 +144,35 @@ class Intake:
         for gone in [name for name in stamps if not os.path.exists(name)]:
             self._store.logs.drop(source.name, Path(os.fsdecode(gone)))
 
+    def _read_log(self, found: Log, requested: bool, on_commit: Callable[[], None]) -> None:
+        source, path = found.source, found.path
+        tally = self.report.tools[source.name]
+        state = LogState() if requested else self._store.logs.get(source.name, path)
+        state.silent_bytes = state.silent_bytes + found.size - state.size if found.size >= state.size else 0
+        state.size, state.modified, state.read_at = found.size, found.modified, now()
+        state.problem = self._gate().refuses_log(source, path, requested=requested)
+        retry = False
+        for batch in () if state.problem else self._batches(found, state):
+            if self._writes.is_due():
+                self._writes.commit()
+                on_commit()
+            if isinstance(batch, Exception):
+                state.problem, retry = _described(batch), isinstance(batch, OSError)
+            else:
+                # The source goes on before this is written, and may change what it gave.
+                cleaned = Batch(
+                    list(map(self._clean, batch.events)),
+                    deepcopy(batch.cursor),
+                    Counter(batch.skipped),
+                    [*batch.withdrawn],
+                )
+                folders = [event.project for event in batch.events]
+                self._writes.add(partial(self._keep, cleaned, folders, found, state), len(folders))
+        if state.problem:
+            tally.skipped[state.problem] += 1
+        # Repairing its permissions does not change a file's stamp.
+        self._writes.add(partial(self._store.logs.put, source.name, path, state, None if retry else found.stamp))
+
     def _batches(self, found: Log, state: LogState) -> Iterator[Batch | Exception]:
         """What a source raises costs its log, not the run; what the store raises is not caught here."""
         try:
@@ -153,22 +182,22 @@ class Intake:
                 log.exception("the %s reader failed", found.source.name)
             yield error
 
-    def _keep(self, batch: Batch, found: Log, state: LogState) -> None:
-        source, store = found.source, self._store
-        cleaned = [(self._clean(event), event.project) for event in batch.events]
-        skipped = Counter(batch.skipped)
-        with store.db.writing():
-            events = list(map(Tombstones(store).cover, self._admitted(cleaned, found, skipped)))
-            self._note_projects(events)
-            added = store.journal.add(self._without_copies(events, source, skipped), is_copy=source.copies_other_tools)
+    def _keep(self, batch: Batch, folders: list[str | None], found: Log, state: LogState) -> None:
+        """`batch` is cleaned; `folders` are the working directories that its log gave."""
+        source, store, skipped = found.source, self._store, batch.skipped
+        admitted = self._admitted(list(zip(batch.events, folders, strict=True)), found, skipped)
+        events = list(map(self._tombstones().cover, admitted))
+        self._note_projects(events)
+        added = store.journal.add(self._without_copies(events, source, skipped), is_copy=source.copies_other_tools)
+        if batch.withdrawn:
             tools = {source.name, *(event.tool for event in batch.events)}
             store.withdraw([message_key(tool, key) for key in batch.withdrawn for tool in tools])
-            state.cursor = batch.cursor
-            state.skipped = dict(Counter(state.skipped) + skipped)
-            state.prompts += sum(e.role == "human" or e.injection in ("command", "subagent") for e in batch.events)
-            state.replies += sum(event.role == "assistant" for event in batch.events)
-            state.silent_bytes = 0 if batch.events else state.silent_bytes
-            store.logs.put(source.name, found.path, state, None)
+        state.cursor = batch.cursor
+        state.skipped = dict(Counter(state.skipped) + skipped)
+        state.prompts += sum(e.role == "human" or e.injection in ("command", "subagent") for e in batch.events)
+        state.replies += sum(event.role == "assistant" for event in batch.events)
+        state.silent_bytes = 0 if batch.events else state.silent_bytes
+        store.logs.put(source.name, found.path, state, None)
         tally = self.report.tools[source.name]
         tally.skipped += skipped
         tally.seen += sum(event.role == "human" for event in batch.events)
@@ -202,10 +231,6 @@ class Intake:
                 skipped[COPY] += sum(event.session == session and event.role == "human" for event in events)
                 events = [event for event in events if event.session != session]
         return events
-
-    def _gate(self) -> Gate:
-        """Made anew for each batch, so that a pause or purge holds for an import that is under way."""
-        return Gate(self._context.settings.sources, self._store.bars())
 
     def _note_projects(self, events: Iterable[Event]) -> None:
         if new := {event.project for event in events if event.project} - self._projects:

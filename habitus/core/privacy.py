@@ -98,5 +98,4 @@ def _open_pauses(context: Context) -> list[Bar]:
 
 def _read_logs(context: Context) -> None:
     intake = Intake(context)
-    for found in intake.changed_logs(enabled_sources(context)):
-        intake.read(found)
+    intake.read(*intake.changed_logs(enabled_sources(context)))

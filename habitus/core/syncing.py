@@ -132,8 +132,7 @@ class Syncing:
         store, worker = self._store, self._context.worker
         if not store.memories.counts():
             return
-        behind = store.index_state() != store.db.meta("indexed")
-        if behind or worker.is_running() or not is_sealed(self._context.paths.index):
+        if store.unindexed() or worker.is_running() or not is_sealed(self._context.paths.index):
             # Only search needs it, and that mends it too.
             with suppress(WorkerCrashedError):
                 worker.call("upkeep")
@@ -154,20 +153,17 @@ class Syncing:
     def _read_logs(
         self, intake: Intake, logs: list[Log], progress: Progress, *, warm: bool, requested: bool = False
     ) -> None:
-        done, total = 0, sum(found.size for found in logs)
+        total = sum(found.size for found in logs)
         finished = threading.Event()
         learner = threading.Thread(target=self._learn_until, args=(finished,), daemon=True)
 
-        def on_batch() -> None:
+        def on_commit(done: int) -> None:
             progress("reading", done, total)
             if warm and not learner.ident and sum(t.typed for t in intake.report.tools.values()) >= _WORTH_WARMING:
                 learner.start()
 
         try:
-            for found in logs:
-                intake.read(found, requested=requested, on_batch=on_batch)
-                done += found.size
-                progress("reading", done, total)
+            intake.read(*logs, requested=requested, on_commit=on_commit)
         finally:
             finished.set()
         if learner.ident:

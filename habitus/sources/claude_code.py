@@ -35,7 +35,7 @@ class ClaudeCode(Source):
     def find(self, root: Path) -> Iterable[Path]:
         if (root / "projects").is_dir():
             root /= "projects"
-        return [path for path in files_under(root, "**/*.jsonl") if path.parent.name != "tool-results"]
+        return [path for path in files_under(root, "**/*.jsonl") if path.parts[-2:-1] != ("tool-results",)]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         records = list(head_records(head))

@@ -147,4 +147,4 @@ def files_under(root: Path, *patterns: str) -> list[Path]:
     """A root that is a file is its own log."""
     if root.is_file():
         return [root]
-    return [path for pattern in patterns for path in sorted(root.glob(pattern))]
+    return [path for pattern in patterns for path in sorted(root.glob(pattern), key=lambda path: path.parts)]

@@ -100,7 +100,7 @@ def _checked_copy(backup: Path, path: Path, key: str) -> Database:
         draft.migrate()
         # Its place in the ledger may be that of another machine's, so all of ours is replayed.
         draft.set_meta("ledger bytes", 0)
-        draft.set_meta("indexed", "")
+        draft.drop_meta("indexed")
     except HabitusError as error:
         draft.close()
         if isinstance(error, DamagedStoreError):

@@ -73,7 +73,9 @@ class Claims:
 
     def shown(self, statuses: Collection[Status]) -> list[str]:
         """The claims of the memories with these statuses."""
-        sql = f"SELECT DISTINCT claim FROM statements s JOIN memories m ON m.id = s.memory WHERE status IN {EACH}"
+        # Written so that it reads indexes alone: a join would decrypt every statement and memory.
+        sql = f"""SELECT DISTINCT claim FROM statements WHERE +rowid IN (SELECT rowid FROM statements WHERE memory IN
+                  (SELECT id FROM memories WHERE +number IN (SELECT number FROM memories WHERE status IN {EACH})))"""
         return self._db.column(sql, each(statuses))
 
     def set_embedding(self, claim: Claim, relations: Mapping[str, Relation], lookalikes: Collection[str]) -> None:

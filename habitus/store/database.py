@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlcipher3
 
 from habitus.errors import HabitusError
 from habitus.files import private_folder
 from habitus.store.errors import DamagedStoreError
+
+T = TypeVar("T")
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 EACH = "(SELECT value FROM json_each(?))"
@@ -101,12 +104,20 @@ class Database:
     def set_meta(self, key: str, value: str | int) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
 
+    def drop_meta(self, prefix: str) -> None:
+        self.run("DELETE FROM meta WHERE key GLOB ?", f"{prefix}*")
+
     def count_change(self, what: str) -> None:
         self.run("INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", f"changes to {what}")
 
     def changes(self, what: str) -> int:
         """Rises whenever `what` changes, in any process."""
         return int(self.meta(f"changes to {what}") or 0)
+
+    def kept_until(self, what: str, make: Callable[[], T]) -> Callable[[], T]:
+        """`make`, with its result kept until `what` changes."""
+        made = lru_cache(maxsize=1)(lambda changes: make())
+        return lambda: made(self.changes(what))
 
     def version(self) -> int:
         """A store from a later release is refused before anything is written to it."""

@@ -36,25 +36,35 @@ def _files(folder: Path) -> dict[str, list[int]]:
     return {name: [status.st_size, status.st_mtime_ns] for name, status in files.items() if name != _SEAL}
 
 
+def _ids(collection: Any) -> set[str]:
+    ids: set[str] = set()
+    while page := collection.get(include=[], limit=_CHUNK, offset=len(ids))["ids"]:
+        ids.update(page)
+    return ids
+
+
 class VectorIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._client: Any = None
+        self._held: dict[str, set[str]] = {}
+        """The ids in each collection, which nobody else writes to."""
 
     def update(
         self, name: str, wanted: Collection[str], vectors: Callable[[list[str]], Mapping[str, NDArray[Any]]]
     ) -> None:
         """Make the collection hold exactly the ids in `wanted`."""
         collection = self._collection(name)
-        held: set[str] = set()
-        while page := collection.get(include=[], limit=_CHUNK, offset=len(held))["ids"]:
-            held.update(page)
+        # Taken out, so that after a failure the collection is asked again.
+        held = self._held.pop(name, None) or _ids(collection)
         stale, missing = sorted(held.difference(wanted)), sorted(set(wanted) - held)
         for start in range(0, len(stale), _CHUNK):
             collection.delete(stale[start : start + _CHUNK])
         for start in range(0, len(missing), _CHUNK):
             if found := vectors(missing[start : start + _CHUNK]):
                 collection.add(list(found), list(found.values()))
+                held.update(found)
+        self._held[name] = held.difference(stale)
 
     def nearest(self, name: str, vector: NDArray[Any], count: int) -> dict[str, float]:
         """The cosine of each of the nearest ids."""
@@ -77,6 +87,7 @@ class VectorIndex:
 
     def _release(self) -> None:
         client, self._client = self._client, None
+        self._held.clear()
         if client:
             client.close()
 

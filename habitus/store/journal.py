@@ -200,6 +200,10 @@ class Journal:
                 touched.add(conversation)
                 if role in SPOKEN:
                     self._unindex(number, text)
+        if not touched:
+            return
+        # An event's passage goes with it.
+        self._db.count_change("passages")
         self._db.run(
             f"DELETE FROM conversations WHERE id IN {EACH} "
             "AND NOT EXISTS (SELECT 1 FROM events WHERE conversation = conversations.id)",
@@ -224,6 +228,7 @@ class Journal:
         ]
         for number, role, text, changed in changes:
             self._db.run("UPDATE events SET text = ? WHERE id = ?", changed, number)
+            self._db.count_change("passages")
             if role in SPOKEN:
                 self._unindex(number, text)
                 self._index([(number, changed)])

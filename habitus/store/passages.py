@@ -51,9 +51,7 @@ class Passages:
                 ((vector, typed.event, PASSAGE_CHARS, typed.text) for typed, vector in vectors.items()),
             )
             self._db.run_many("INSERT OR REPLACE INTO sampled SELECT id, ?2 FROM conversations WHERE id = ?1", sampled)
-
-    def state(self) -> str:
-        return str(list(self._db.rows("SELECT count(*), total(event) FROM passages")))
+            self._db.count_change("passages")
 
     def ids(self) -> list[str]:
         return [str(event) for event in self._db.column("SELECT event FROM passages")]
@@ -79,3 +77,4 @@ class Passages:
     def start_over(self) -> None:
         self._db.run("DELETE FROM passages")
         self._db.run("DELETE FROM sampled")
+        self._db.count_change("passages")

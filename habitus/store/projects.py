@@ -64,15 +64,20 @@ class Projects:
     def labels(self, *more: Checkout) -> dict[tuple[str, str], str]:
         """What memories call each (device, root): the root of its first checkout here, if it has one."""
         labels: dict[tuple[str, str], str] = {}
-        placed: list[Checkout] = []
-        for checkout in sorted([*self.all(), *more], key=lambda c: ("", "") if c.device == self._device else c[:2]):
+        checkouts = [*self.all(), *more]
+        # Here only a remote joins two, so a thousand folders need not be compared in pairs.
+        by_remote: dict[str, str] = {}
+        placed = [checkout for checkout in checkouts if checkout.device == self._device]
+        for checkout in placed:
+            remote, root = checkout.remote, checkout.root
+            labels[checkout[:2]] = by_remote.setdefault(remote, root) if remote else root
+        for checkout in sorted((c for c in checkouts if c.device != self._device), key=lambda c: c[:2]):
             alike = [other for other in placed if checkout.same_repository(other)][:1]
-            if not alike and checkout.device != self._device:
+            if not alike:
                 alike = [other for other in placed if checkout.may_be(other)]
                 alike = [other for other in alike if other.root == checkout.root] or alike
             matches = {labels[other[:2]] for other in alike}
-            own = checkout.root if checkout.device == self._device else f"{checkout.root}@{checkout.device[:6]}"
-            labels[checkout[:2]] = matches.pop() if len(matches) == 1 else own
+            labels[checkout[:2]] = matches.pop() if len(matches) == 1 else f"{checkout.root}@{checkout.device[:6]}"
             placed.append(checkout)
         return labels
 

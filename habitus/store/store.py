@@ -96,9 +96,11 @@ class Store(Tables):
         if fresh:
             self.admit(fresh, link=False)
 
-    def index_state(self) -> str:
-        """Differs from the meta value `indexed` while the vector index is behind."""
-        return f"{self.db.changes('memories')} {self.db.changes('vectors')} {self.passages.state()}"
+    def unindexed(self) -> dict[str, int]:
+        """The collections of the vector index that are behind, each with its next meta value `indexed NAME`."""
+        changes = self.db.changes
+        states = {"claims": changes("memories") + changes("vectors"), "passages": changes("passages")}
+        return {name: state for name, state in states.items() if state != self.db.meta(f"indexed {name}")}
 
     def withdraw(self, messages: Collection[str]) -> None:
         """Take back messages that their log no longer stands by."""
@@ -150,6 +152,7 @@ class Store(Tables):
 
     def _bar(self, bar: Bar) -> None:
         self.db.run("INSERT OR REPLACE INTO bars VALUES (?, ?)", bar.id, bar.model_dump_json(exclude_defaults=True))
+        self.db.count_change("bars")
         if bar.reason == "purge":
             messages, statements = self.purgeable(bar)
             edits = self.edits_of(statements)

@@ -136,13 +136,15 @@ class Services:
 
     def _refresh_index(self) -> None:
         store = self._store
-        state = store.index_state()
-        if self._index.is_whole() and state == store.db.meta("indexed"):
-            return
+        if not self._index.is_whole():
+            store.db.drop_meta("indexed")
 
         def claim_vectors(keys: list[str]) -> dict[str, Any]:
             return unpacked({claim.key: claim.vector for claim in store.claims.embedded(keys)})
 
-        self._index.update("claims", store.claims.shown(SHOWN), claim_vectors)
-        self._index.update("passages", store.passages.ids(), lambda ids: unpacked(store.passages.vectors(ids)))
-        store.db.set_meta("indexed", state)
+        for name, state in store.unindexed().items():
+            if name == "claims":
+                self._index.update(name, store.claims.shown(SHOWN), claim_vectors)
+            else:
+                self._index.update(name, store.passages.ids(), lambda ids: unpacked(store.passages.vectors(ids)))
+            store.db.set_meta(f"indexed {name}", state)

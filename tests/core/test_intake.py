@@ -11,6 +11,8 @@ from habitus.core import health, privacy
 from habitus.core.facade import Habitus
 from habitus.core.gate import TRACKED
 from habitus.core.retention import drop_old_events
+from habitus.extractors.extract import VERSION
+from habitus.model import Bar
 from habitus.store.journal import Selection
 from habitus.text import PACK_CLOSE, PACK_OPEN
 from tests.support.claude_log import START, Conversation
@@ -200,3 +202,33 @@ def test_an_earlier_reply_that_quotes_a_forgotten_sentence_is_blanked_when_it_is
     habitus.syncing.read()
     assert habitus.store.journal.search("zebras") == []
     assert habitus.store.journal.search("anything else")
+
+
+def test_logs_committed_together_survive_an_interruption_at_any_commit(habitus, home):
+    said = [f"message {number}" for number in range(40)]
+    for number, text in enumerate(said):
+        Conversation(home, "shop", str(number), START + timedelta(hours=number)).human(text)
+
+    def interrupt(stage, done, total):
+        if done > total / 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        habitus.syncing.read(interrupt)
+    kept = len(list(habitus.store.journal.events()))
+    assert 0 < kept == len(habitus.store.logs.stamps("claude-code")) < len(said)
+    assert typed(habitus) == said
+
+
+def test_a_purge_holds_for_the_rest_of_an_import(habitus, home):
+    for number in range(8):
+        Conversation(home, "shop", str(number)).human(f"message {number}")
+    purge = Bar(id="midway", reason="purge", tool="claude-code")
+    habitus.syncing.read(lambda *_: habitus.store.bars() or habitus.store.record([purge]))
+    assert typed(habitus) == []
+
+
+@pytest.mark.parametrize(("used", "offered"), [("", False), (VERSION, False), ("an earlier one", True)])
+def test_status_offers_reextract_once_the_extractor_has_changed(habitus, used, offered):
+    habitus.store.db.set_meta("extractor", used)
+    assert any("habitus reextract" in warning for warning in health.status(habitus).warnings) == offered
