@@ -28,6 +28,8 @@ MOST_SCORED_TOKENS = 48
 _MOST_TOKENS = 128
 _BATCH_TOKENS = 256
 _MOST_THREADS = 4
+_SPACE = 6
+"""The piece that only marks the start of a word."""
 _WORDS = "embeddings.word_embeddings.weight"
 
 Layer = dict[str, torch.Tensor]
@@ -60,6 +62,11 @@ class Bert:
             self._adapted = weights, self._layers[FROZEN] + adapted
         means = self._means(self._tokens.of(texts, MOST_SCORED_TOKENS), self._adapted[1])
         return np.asarray(means @ weights["head.weight"].T + weights["head.bias"], np.float32)
+
+    def pieces(self, words: Sequence[str]) -> list[NDArray[np.float32]]:
+        tokens = [[token for token in each[1:-1] if token != _SPACE] for each in self._tokens.of(words, _MOST_TOKENS)]
+        vectors = self._word_vectors([token for word in tokens for token in word]).numpy()
+        return np.split(vectors, np.cumsum([len(word) for word in tokens]))[:-1]
 
     def _tensors(self, prefix: str) -> Layer:
         tensors = {}

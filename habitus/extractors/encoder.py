@@ -50,6 +50,11 @@ class Encoder:
         assert self._bert is not None
         return self._bert.classify(_encodable(texts), weights)
 
+    def pieces(self, words: Sequence[str]) -> list[Vectors]:
+        """The input vectors of each word's pieces, which cost no run of the model. Only for the default one."""
+        assert self._bert is not None
+        return self._bert.pieces(_encodable(words))
+
 
 def is_default_model(model: str) -> bool:
     """A folder counts if it is named after the model, as a clone or a cached snapshot is."""
