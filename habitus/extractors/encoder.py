@@ -33,6 +33,10 @@ class Encoder:
             self._bert = _open_default(model) if is_default_model(model) else None
             self._other = None if self._bert else open_model(model)
 
+    @property
+    def is_default(self) -> bool:
+        return self._bert is not None
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
         if self._bert:
