@@ -1,5 +1,6 @@
 """What the benchmarks share: a throw-away home, and the time and memory of whole processes."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -21,6 +22,8 @@ _TOOL_VARIABLES = ("CLAUDE", "CODEX_", "GEMINI_", "QWEN_", "COPILOT_", "OPENCODE
 @contextmanager
 def throw_away_home() -> Iterator[Path]:
     """For this process and its children. Only the model cache is shared."""
+    # An installed package has its bytecode, which PYTHONDONTWRITEBYTECODE would leave stale in a checkout.
+    compileall.compile_dir(Path(__file__).parents[1] / "habitus", quiet=1)
     before, folder_before = dict(os.environ), Path.cwd()
     os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
     with tempfile.TemporaryDirectory() as folder:

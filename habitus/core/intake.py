@@ -34,6 +34,8 @@ from habitus.store.logs import LogState
 log = logging.getLogger(__name__)
 
 COPY = "a copy of a conversation read from its own tool"
+_CHARS_A_ROW = 2000
+"""A long text counts as several rows, which bounds the memory of a group."""
 
 
 class Log(NamedTuple):
@@ -167,7 +169,8 @@ class Intake:
                     [*batch.withdrawn],
                 )
                 folders = [event.project for event in batch.events]
-                self._writes.add(partial(self._keep, cleaned, folders, found, state), len(folders))
+                rows = sum(1 + len(event.text) // _CHARS_A_ROW for event in cleaned.events)
+                self._writes.add(partial(self._keep, cleaned, folders, found, state), rows)
         if state.problem:
             tally.skipped[state.problem] += 1
         # Repairing its permissions does not change a file's stamp.

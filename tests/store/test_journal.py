@@ -41,3 +41,21 @@ def test_removing_takes_the_words_and_the_conversation_too(journal):
     journal.remove(journal.keys(Selection(session="day-2")))
     assert journal.search("rounding") == []
     assert [conversation.session for conversation in journal.conversations()] == ["day-3", "day-1", "day-0"]
+
+
+def test_the_index_falls_behind_when_a_passage_may_have_gone_and_not_when_a_message_comes(habitus):
+    store, said = habitus.store, event("the launch is on Monday", 1)
+
+    def is_behind():
+        lagging = store.unindexed()
+        for name, state in lagging.items():
+            store.db.set_meta(f"indexed {name}", state)
+        return "passages" in lagging
+
+    assert is_behind()
+    store.journal.add([said])
+    assert not is_behind()
+    store.journal.rewrite(["Monday"], said.at, lambda key, text: text.replace("Monday", "░" * 6))
+    assert is_behind()
+    store.journal.remove([said.key])
+    assert is_behind()

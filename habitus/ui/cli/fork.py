@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -70,7 +71,7 @@ def start(
 
 def open_fork(plan: Fork, *, dry_run: bool = False) -> None:
     if plan.command and not dry_run:
-        raise typer.Exit(launch(plan.command, plan.folder))
+        sys.exit(launch(plan.command, plan.folder))
     show(shlex.join(plan.command) if plan.native and plan.command else plan.brief.rstrip())
     if plan.problem:
         say(plan.problem)
