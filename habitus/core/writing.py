@@ -134,34 +134,43 @@ class Writing:
             written_statement(self._context, text, "proposed", project=project, tool=tool, kind=kind, scope=scope)
         )
 
-    def import_rules(self, folder: str | os.PathLike[str]) -> tuple[list[Memory], int]:
-        """Offer the lines of the person's rule files. Returns the new candidates, and how many lines were unfit."""
-        from habitus.targets.rule_files import rule_lines
+    def import_rules(self, folder: str | os.PathLike[str]) -> tuple[list[Memory], int, list[str]]:
+        """Offer the lines of the person's rule files.
 
-        started, statements, unfit = now(), [], 0
+        Returns the new candidates, how many lines were unfit, and a line for each file that could not be read.
+        """
+        from habitus.targets.rule_files import all_rule_files
+
+        started, statements, unfit, problems = now(), [], 0, []
         self._root(folder)
         places, sources = self._context.places(), self._context.settings.sources
         projects = [project for project in places.projects if not matches_any(str(project), sources.exclude_projects)]
-        for line in rule_lines(places, projects):
-            if line.tool in sources.exclude_tools or matches_any(str(line.path), sources.exclude_paths):
+        for file in all_rule_files(places, projects):
+            if file.tool in sources.exclude_tools or matches_any(str(file.path), sources.exclude_paths):
                 continue
             try:
-                statement = written_statement(
-                    self._context,
-                    line.text,
-                    "rule_file",
-                    project=line.project and str(line.project),
-                    tool=line.tool,
-                    session=valid_text(str(line.path)),
-                    at=datetime.fromtimestamp(os.stat(line.path).st_mtime, UTC),
-                    scope="project",
-                )
-                statements.append(statement)
-            except HabitusError:
-                unfit += 1
+                rules, written = file.rules(), datetime.fromtimestamp(os.stat(file.path).st_mtime, UTC)
+            except (OSError, ValueError) as error:
+                problems.append(f"{file.path} was not read: {getattr(error, 'strerror', error)}.")
+                continue
+            for rule in rules:
+                try:
+                    statement = written_statement(
+                        self._context,
+                        rule,
+                        "rule_file",
+                        project=file.project,
+                        tool=file.tool,
+                        session=valid_text(str(file.path)),
+                        at=written,
+                        scope="project",
+                    )
+                    statements.append(statement)
+                except HabitusError:
+                    unfit += 1
         self._store.admit(statements)
         self._context.publish()
-        return [m for m in self._store.memories.learned_since(started) if m.status == "candidate"], unfit
+        return [m for m in self._store.memories.learned_since(started) if m.status == "candidate"], unfit, problems
 
     def _root(self, folder: str | os.PathLike[str] | None) -> str | None:
         if folder is None:

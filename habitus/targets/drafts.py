@@ -13,7 +13,13 @@ from habitus.errors import HabitusError
 from habitus.files import write_atomic
 from habitus.text import visible
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_CODECS = {
+    codecs.BOM_UTF16_LE: ("utf-16-le", "surrogatepass"),
+    codecs.BOM_UTF16_BE: ("utf-16-be", "surrogatepass"),
+    codecs.BOM_UTF8: ("utf-8", "surrogateescape"),
+    b"": ("utf-8", "surrogateescape"),
+}
+"""By byte-order mark. Each writes back whatever it could not decode."""
 
 
 @contextmanager
@@ -34,15 +40,19 @@ class Draft:
         self.path = path
         self.real = Path(os.path.realpath(path))
         self.existed = self.real.exists()
+        if self.real.is_symlink():
+            raise ValueError("it is a link that leads back to itself")
         if self.existed and not self.real.is_file():
             raise ValueError("it is not a file")
         self._data = self.real.read_bytes() if self.existed else b""
         self.mode = stat.S_IMODE(self.real.stat().st_mode) if self.existed else 0o600
-        self._mark = next((mark for mark in _MARKS if self._data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
-        self.original = self._data[len(self._mark) :].decode(self._encoding, "surrogateescape")
+        self._mark = next(filter(self._data.startswith, _CODECS))
+        try:
+            self.original = self._data[len(self._mark) :].decode(*_CODECS[self._mark])
+        except UnicodeDecodeError:
+            raise ValueError("it is UTF-16 that was cut short") from None
         if "\0" in self.original:
-            raise ValueError("it is not text")
+            raise ValueError("it holds NUL bytes, so it is not UTF-8 text")
         self.text = self.original
         self.delete = False
 
@@ -55,7 +65,7 @@ class Draft:
 
     def check_writable(self) -> None:
         # Replacing a file needs no permission on the file itself, so its owner's wish is checked here.
-        if self.changed and not self.mode & stat.S_IWUSR:
+        if self.changed and self.existed and not (self.mode & stat.S_IWUSR and os.access(self.real, os.W_OK)):
             raise ValueError("it is read-only")
 
     def save(self) -> None:
@@ -63,12 +73,12 @@ class Draft:
         if self.delete:
             self.real.unlink(missing_ok=True)
         elif self.changed:
-            write_atomic(self.real, self._mark + self.text.encode(self._encoding, "surrogateescape"), self.mode)
+            self._write(self._mark + self.text.encode(*_CODECS[self._mark]))
 
     def restore(self) -> None:
         with suppress(OSError):
             if self.existed:
-                write_atomic(self.real, self._data, self.mode)
+                self._write(self._data)
             else:
                 self.real.unlink(missing_ok=True)
 
@@ -83,6 +93,15 @@ class Draft:
         lines = list(unified_diff(before, after, *names, n=0, lineterm=""))
         shown = [*lines[:2], *(redact(line)[0] for line in _only_differences(lines[2:]))]
         return visible("".join(f"{line}\n" for line in shown)).encode(errors="replace").decode()
+
+    def _write(self, data: bytes) -> None:
+        if self.real.exists() and self.real.stat().st_nlink > 1:
+            # Replacing it would part it from its other names.
+            with self.real.open("r+b") as file:
+                file.write(data)
+                file.truncate()
+        else:
+            write_atomic(self.real, data, self.mode)
 
 
 def _only_differences(lines: list[str]) -> Iterator[str]:

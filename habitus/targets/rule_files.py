@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,31 +13,36 @@ from typing import NamedTuple
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.drafts import Draft
+from habitus.targets.edits.base import is_unicode
 from habitus.targets.edits.plain import without_block
 from habitus.targets.registry import targets
 from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN, PACK_CLOSE, PACK_OPEN
 
 LARGEST_FILE = 1_000_000
-_FRONT_MATTER = re.compile(r"\A---\r?\n(.*?)^---[ \t\r]*$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_ALWAYS = re.compile(r"^(?:alwaysApply: *true|trigger: *always_on)", re.MULTILINE)
 _CONDITIONAL = re.compile(
-    r"""^(?:paths:|alwaysApply: *false|trigger: *+(?!always_on)|applyTo: *+(?!["']?\*\*["']?\s*$))""", re.MULTILINE
+    r"""^(?:paths:|globs:|alwaysApply:|trigger:|applyTo: *+(?!["']?\*\*["']? *$))""", re.MULTILINE
 )
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _NOT_PROSE = re.compile(r"#{1,6}(?:\s|$)|\||[-=_* ]{3,}$|@\S+$|</?[\w-]+>$|\[[^\]]*\]: ")
 _UNDERLINE = re.compile(r"(?:=+|-+)$")
-_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
+_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _SKIPPED = {"<!--": "-->", PACK_OPEN: PACK_CLOSE, HANDOFF_OPEN: HANDOFF_CLOSE}
 
 
-class RuleLine(NamedTuple):
+class RuleFile(NamedTuple):
     tool: str
     path: Path
     project: str | None
-    text: str
+
+    def rules(self) -> list[str]:
+        """Raises ValueError or OSError if it cannot be read."""
+        return list(_rules(_read(self.path)))
 
 
-def rule_lines(places: Places, projects: Iterable[str | Path]) -> Iterator[RuleLine]:
-    """Each rule of every tool's files. A file that several tools load is given once."""
+def all_rule_files(places: Places, projects: Iterable[str | Path]) -> Iterator[RuleFile]:
+    """Those of every tool. A file that several tools load is given once."""
     places = replace(places, projects=tuple(map(Path, projects)))
     files: list[tuple[str, Path, Path | None]] = []
     for target in targets().values():
@@ -49,9 +55,9 @@ def rule_lines(places: Places, projects: Iterable[str | Path]) -> Iterator[RuleL
     for tool, path, root in sorted(
         files, key=lambda file: (file[2] is not None, file[0] not in ("claude-code", "codex"))
     ):
-        if (real := os.path.realpath(path)) not in seen:
+        if (real := os.path.realpath(path)) not in seen and os.path.isfile(real):
             seen.add(real)
-            yield from (RuleLine(tool, path, str(root) if root else None, text) for text in _rules(_read(path)))
+            yield RuleFile(tool, path, str(root) if root else None)
 
 
 def project_files(target: Target, root: Path) -> list[Path]:
@@ -64,19 +70,21 @@ def project_files(target: Target, root: Path) -> list[Path]:
 def always_said(paths: Iterable[Path]) -> list[str]:
     """The rules of those files that load in every conversation, not only for certain paths."""
     said: list[str] = []
-    for text in map(_read, paths):
-        front = _FRONT_MATTER.match(text)
-        if not (front and _CONDITIONAL.search(front[1])):
-            said += _rules(text)
+    for path in paths:
+        with suppress(OSError, ValueError):
+            front = _FRONT_MATTER.match(text := _read(path))
+            if not (front and _CONDITIONAL.search(front[1]) and not _ALWAYS.search(front[1])):
+                said += _rules(text)
     return said
 
 
 def _read(path: Path) -> str:
-    try:
-        text = without_block(Draft(path).text) if path.stat().st_size <= LARGEST_FILE else ""
-    except (OSError, ValueError):
-        return ""
-    return text.encode(errors="replace").decode()
+    if path.stat().st_size > LARGEST_FILE:
+        raise ValueError("it is larger than 1 MB")
+    text = Draft(path).text
+    if not is_unicode(text):
+        raise ValueError("it is not UTF-8")
+    return without_block("\n".join(text.lstrip("\ufeff").splitlines()))
 
 
 def _rules(text: str) -> Iterator[str]:

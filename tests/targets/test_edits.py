@@ -1,4 +1,5 @@
 import json
+import random
 import tomllib
 from pathlib import Path
 
@@ -136,3 +137,27 @@ def test_lines_around_a_block_stay():
     assert BLOCK.undo(text + "After\n", undo) == "Before\nAfter\n"
     with pytest.raises(ValueError, match="habitus:end"):
         BLOCK.apply(text.replace("<!-- habitus:end -->", "Mine"), "y\n")
+
+
+@pytest.mark.parametrize(
+    ("clean", "edit"),
+    [
+        ('{\n  "a": "é",\n  "hooks": {"Start": [{"b": [1, 2]}]}\n}\n', HOOK),
+        ('a = "é"\n\n[servers.x]\nb = [1, 2]\n', TABLE),
+        ("a: é\nread:\n  - A.md\nb: [1, 2]\n", READ),
+        ("# A\n\n- é\n", BLOCK),
+    ],
+)
+def test_a_damaged_file_is_refused_or_restored(clean, edit):
+    pieces = [*" \n\r\t,#\"'[]{}:-=\\\u2028\xa0\udce9", "\r\n", "//", "/* } */", "/*", "&a ", "<!-- habitus:end -->\n"]
+    chance, restored = random.Random(1), 0
+    for _ in range(300):
+        at = chance.randrange(len(clean) + 1)
+        text = clean[:at] + chance.choice(pieces) + clean[at + chance.choice([0, 0, 1, 9]) :]
+        try:
+            edit.apply(text, "")
+        except ValueError:
+            continue
+        round_trip(text, edit)
+        restored += 1
+    assert restored > 30

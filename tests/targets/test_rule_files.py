@@ -1,4 +1,4 @@
-from habitus.targets.rule_files import rule_lines
+from habitus.targets.rule_files import all_rule_files
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
@@ -43,7 +43,9 @@ def test_gives_each_rule_once_without_structure_code_or_our_own_blocks(home):
     machine.connect("codex", "claude-code")
     machine.publish(memory("Our own line."))
 
-    assert [(line.tool, line.project, line.text) for line in rule_lines(machine.places, [shop])] == [
+    assert [
+        (file.tool, file.project, rule) for file in all_rule_files(machine.places, [shop]) for rule in file.rules()
+    ] == [
         ("codex", None, "Never push to main."),
         ("codex", None, "Ask first."),
         ("codex", None, "回答要简短。"),

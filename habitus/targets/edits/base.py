@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +42,11 @@ class Edit(ABC):
     def is_in(self, text: str) -> bool: ...
 
 
+def is_unicode(text: str) -> bool:
+    """A byte that does not decode is carried as a lone surrogate, so that it can be written back."""
+    return not re.search("[\ud800-\udfff]", text)
+
+
 def newline_of(text: str) -> str:
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
 
@@ -50,12 +56,22 @@ def gap_after(text: str) -> str:
     return newline_of(text) * (0 if not text else 1 if text.endswith("\n") else 2)
 
 
+def spellings(written: str) -> tuple[str, str]:
+    """With each kind of line end, since an editor or git may have converted the file after we wrote it."""
+    plain = written.replace("\r\n", "\n")
+    return plain.replace("\n", "\r\n"), plain
+
+
+def span_of(written: str, text: str) -> tuple[int, int] | None:
+    return next(((at, at + len(form)) for form in spellings(written) if (at := text.find(form)) >= 0), None)
+
+
 def cut_appended(text: str, start: int, end: int, gap: str) -> str:
     """Remove a stretch of whole lines, and the gap that was put before it."""
-    before, after = text[:start], text[end:]
-    trimmed = before.removesuffix(gap)
+    before, after, newline = text[:start], text[end:], newline_of(text[start:end])
+    trimmed = before.removesuffix(newline * gap.count("\n"))
     if trimmed != before and not trimmed.endswith("\n") and (after or gap.count("\n") == 1):
-        trimmed += newline_of(text)
+        trimmed += newline
     return trimmed + after
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from habitus.targets.edits import jsonc
-from habitus.targets.edits.base import Edit, OccupiedError, Undo, newline_of, starts_habitus
+from habitus.targets.edits.base import Edit, OccupiedError, Undo, newline_of, spellings, starts_habitus
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class _JsonEdit(Edit):
             text = jsonc.remove(
                 text, parent, member, undo.get("blank", "") if depth == undo.get("depth", 0) + 1 else ""
             )
-        return text.removesuffix(undo.get("root", ""))
+        return text.removesuffix(next(filter(text.endswith, spellings(undo.get("root", ""))), ""))
 
     def _add(self, text: str, keys: tuple[str | None, ...]) -> tuple[str, Undo]:
         """`keys` ends in None to append to a list."""

@@ -14,6 +14,9 @@ from habitus.targets.edits.base import newline_of
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRIVIA = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT.pattern})*+", re.DOTALL)
+_STRING_OR_EXTRA = re.compile(
+    rf'"(?:[^"\\]|\\.)*+"?|(?P<extra>{_COMMENT.pattern}|,(?={_TRIVIA.pattern}[}}\]]))|/\*.*', re.DOTALL
+)
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _DECODER = json.JSONDecoder()
 
@@ -50,17 +53,20 @@ def descend(text: str, keys: Sequence[str | int]) -> list[Container]:
     if not text.startswith("{", start):
         raise ValueError("it is not a JSON object")
     try:
-        trail = [_container(text, start)]
+        plain = _plain(text)
+        trail = [_container(text, plain, start)]
+        if (end := _skip(text, trail[0].closing + 1)) != len(text):
+            raise json.JSONDecodeError("Extra data", text, end)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})") from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    if (end := _skip(text, trail[0].closing + 1)) != len(text):
-        raise json.JSONDecodeError("Extra data", text, end)
     for key in keys:
         if (member := trail[-1].get(key)) is None:
             break
         if not isinstance(member.value, dict | list):
             raise ValueError(f'"{key}" is neither an object nor a list')
-        trail.append(_container(text, member.value_start))
+        trail.append(_container(text, plain, member.value_start))
     return trail
 
 
@@ -113,19 +119,17 @@ def _skip(text: str, at: int) -> int:
     return found.end() if found else at
 
 
-def _value(text: str, at: int) -> tuple[Any, int]:
+def _plain(text: str) -> str:
+    """With comments and trailing commas blanked, so that the C decoder reads it and every place stays the same."""
     try:
-        # A settings file can be megabytes, nearly all of it plain JSON that the C decoder crosses quickly.
-        return _DECODER.raw_decode(text, at)
+        # A settings file can be megabytes, and those that are hold no comments.
+        json.loads(text)
     except json.JSONDecodeError:
-        if not text.startswith(("{", "["), at):
-            raise
-    inner = _container(text, at)
-    values = {member.key: member.value for member in inner.members}
-    return (values if inner.is_object else list(values.values())), inner.closing + 1
+        return _STRING_OR_EXTRA.sub(lambda found: re.sub(".", " ", found[0]) if found["extra"] else found[0], text)
+    return text
 
 
-def _container(text: str, opening: int) -> Container:
+def _container(text: str, plain: str, opening: int) -> Container:
     is_object = text[opening] == "{"
     members: list[Member] = []
     at = _skip(text, opening + 1)
@@ -139,7 +143,7 @@ def _container(text: str, opening: int) -> Container:
             if not isinstance(key, str) or not text.startswith(":", at):
                 raise json.JSONDecodeError("Expecting a name and a colon", text, start)
             at = _skip(text, at + 1)
-        value, end = _value(text, at)
+        value, end = _DECODER.raw_decode(plain, at)
         following = _skip(text, end)
         comma = following if text.startswith(",", following) else None
         members.append(Member(key, value, start, at, end, comma))

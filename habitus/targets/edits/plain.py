@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from habitus.targets.edits.base import Edit, OccupiedError, Undo, cut_appended, gap_after, newline_of
+from habitus.targets.edits.base import Edit, OccupiedError, Undo, cut_appended, gap_after, newline_of, spellings
 
 BEGIN = "<!-- habitus:begin (rewritten by habitus; change it with `habitus review`) -->"
 END = "<!-- habitus:end -->"
@@ -46,7 +46,7 @@ class PackBlock(Edit):
         span = block_span(text)
         if span is None:
             return text
-        if text[: span[0]] == self.header:
+        if text[: span[0]] in spellings(self.header):
             return without_block(text) if text[span[1] :] else ""
         return cut_appended(text, *span, undo.get("gap", newline_of(text)))
 
@@ -71,12 +71,12 @@ class OwnFile(Edit):
     executable: bool = False
 
     def apply(self, text: str, pack: str) -> tuple[str, Undo]:
-        if text and text != self.content:
+        if text and text not in spellings(self.content):
             raise OccupiedError(f"{self.path} is not ours, or was changed")
         return self.content, {}
 
     def undo(self, text: str, undo: Undo) -> str:
-        return "" if text == self.content else text
+        return "" if text in spellings(self.content) else text
 
     def is_in(self, text: str) -> bool:
         return bool(text)

@@ -6,7 +6,16 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from habitus.targets.edits.base import Edit, OccupiedError, Undo, cut_appended, gap_after, newline_of, starts_habitus
+from habitus.targets.edits.base import (
+    Edit,
+    OccupiedError,
+    Undo,
+    cut_appended,
+    gap_after,
+    newline_of,
+    span_of,
+    starts_habitus,
+)
 from habitus.targets.edits.json_settings import with_their_settings
 
 
@@ -48,8 +57,8 @@ class TomlTable(Edit):
     def undo(self, text: str, undo: Undo) -> str:
         if not self.is_in(text):
             return text
-        if "written" in undo and (start := text.find(undo["written"])) >= 0:
-            without = cut_appended(text, start, start + len(undo["written"]), undo["gap"])
+        if "written" in undo and (span := span_of(undo["written"], text)):
+            without = cut_appended(text, *span, undo["gap"])
             if _parses(without) and self._present(without) is None and self._theirs(without) == self._theirs(text):
                 return without
         import tomlkit
@@ -60,13 +69,14 @@ class TomlTable(Edit):
         return self._checked(text, tomlkit.dumps(document))
 
     def _present(self, text: str) -> Any:
-        parent = tomllib.loads(text).get(self.keys[0], {})
+        parent = _settings(text).get(self.keys[0], {})
         if not isinstance(parent, dict):
             raise ValueError(f"{self.keys[0]} should be a table")
         return parent.get(self.keys[1])
 
     def _theirs(self, text: str) -> dict[str, Any]:
-        settings = tomllib.loads(text)
+        # As text, since `nan` does not equal itself.
+        settings = tomllib.loads(text, parse_float=str)
         settings.setdefault(self.keys[0], {}).pop(self.keys[1], None)
         return settings
 
@@ -74,6 +84,15 @@ class TomlTable(Edit):
         if self._theirs(after) != self._theirs(before):
             raise ValueError(f"{self.keys[0]} is written in a way that habitus cannot change safely")
         return after
+
+
+def _settings(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"it is not valid TOML: {error}") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def _parses(text: str) -> bool:

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from habitus.targets.edits.base import Edit, Undo, cut_appended, gap_after, newline_of
+from habitus.targets.edits.base import Edit, Undo, cut_appended, gap_after, is_unicode, newline_of, span_of
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class YamlItem(Edit):
             undo = {"written": f"[{item}, ", "wrapped": True}
             changed = _inserted(_inserted(text, node.end_mark.index, "]"), node.start_mark.index, undo["written"])
         if not self._differs_by_our_item(changed, text):
-            raise ValueError(f"`{self.key}` is written in a way that habitus cannot add to; write it as a list")
+            raise ValueError(f"habitus cannot add to this layout, so put {item} in its `{self.key}` list yourself")
         return changed, undo
 
     def undo(self, text: str, undo: Undo) -> str:
@@ -54,9 +54,9 @@ class YamlItem(Edit):
         raise ValueError(f"{self.value} cannot be taken out of `{self.key}` safely")
 
     def _unwritten(self, text: str, undo: Undo) -> str:
-        if "written" not in undo or (start := text.find(undo["written"])) < 0:
+        if "written" not in undo or not (span := span_of(undo["written"], text)):
             return text
-        end = start + len(undo["written"])
+        start, end = span
         if undo.get("wrapped"):
             closing = self._nodes(text)[1].end_mark.index
             return text[:start] + text[end : closing - 1] + text[closing:]
@@ -85,9 +85,13 @@ class YamlItem(Edit):
         from ruamel.yaml import YAML
         from ruamel.yaml.error import YAMLError
 
+        if not is_unicode(text):
+            raise ValueError("it is not UTF-8")
         try:
             settings = YAML(typ="safe", pure=True).load(text) or {}
-        except YAMLError as error:
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
+        except (YAMLError, TypeError, ValueError) as error:
             # The error's own text quotes the line, which may hold a key.
             mark = getattr(error, "problem_mark", None)
             raise ValueError("it is not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None

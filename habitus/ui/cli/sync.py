@@ -30,10 +30,12 @@ def import_(
     """Read one file or folder, whichever tool wrote it."""
     if rules:
         with Habitus() as habitus:
-            candidates, unfit = habitus.writing.import_rules(existing_folder(path))
+            candidates, unfit, problems = habitus.writing.import_rules(existing_folder(path))
         say(f"{counted(len(candidates), 'line')} of your rule files now wait in `habitus review`.")
         if unfit:
             say(f"Left out {counted(unfit, 'line')} too long for a memory.")
+        for problem in problems:
+            say(problem)
         return
     if path is None:
         raise HabitusError("Give a file or folder to import, or --rules for your rule files.")
