@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import unicodedata
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,16 @@ class HandoffFiles:
 
 def digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
+
+
+def text_of(content: bytes) -> str:
+    """The same whichever way an editor or git has saved it since."""
+    text = content.decode(json.detect_encoding(content), "replace")
+    return unicodedata.normalize("NFC", "".join(f"{line.rstrip()}\n" for line in text.rstrip().splitlines()))
+
+
+def text_digest(content: bytes) -> str:
+    return digest(text_of(content).encode())
 
 
 def read_record(path: Path) -> dict[str, Any]:

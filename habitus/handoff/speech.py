@@ -18,7 +18,7 @@ from habitus.text import CJK, fold
 _QUOTATION = re.compile(
     r'`[^`\n]{1,300}`|"[^"\n]{1,400}"|“[^“”\n]{1,400}”|「[^「」\n]{1,400}」|(?<!\w)\'[^\'\n]{1,200}\'(?!\w)'
 )
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?…]++(?:\s++|$)|[。！？]++\s*+")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<![.!?…])[.!?…]++(?:\s++|$)|[。！？]++\s*+")
 _BULLET = re.compile(r"(?:[-*•]|#{1,6}|\d{1,2}[.)、](?!\d))\s++")
 _FENCE = re.compile(r"```[^\n`]*+\n?((?:[^`]|`(?!``))*+)(?:```|\Z)")
 _LITERAL = re.compile(
@@ -26,6 +26,7 @@ _LITERAL = re.compile(
 )
 _TERM = re.compile(f"([{CJK}]+)|([^\\W_{CJK}]+)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
+_INVISIBLE = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None})
 _MOST_CHARS = 20_000
 _LONGEST_SENTENCE = 700
 _SHORT_REPLY = 160
@@ -186,6 +187,7 @@ class Moment(NamedTuple):
 def typed_sentences(text: str) -> list[Phrase]:
     """What the person wrote, without code, logs and quoted text."""
     text = text if len(text) <= _MOST_CHARS else f"{text[: _MOST_CHARS // 2]}\n\n{text[-_MOST_CHARS // 2 :]}"
+    text = text.translate(_INVISIBLE)
     words, lines = words_for(text), stretches(text)
     found: list[Phrase] = []
     for line in lines:
@@ -202,13 +204,14 @@ def typed_sentences(text: str) -> list[Phrase]:
 def reply_sentences(text: str) -> list[Phrase]:
     """What the assistant wrote. A short block of code is kept, since it may be the subject of a question."""
     prose = _FENCE.sub(lambda code: f"`{code[1].strip()}`" if code[1].strip().count("\n") == 0 else "", text)
-    words = words_for(prose)
+    words = words_for(prose := prose.translate(_INVISIBLE))
     lines = prose.replace("**", "").splitlines()
-    return [sentence for line in lines if not line.startswith(">") for sentence in _sentences(line.strip(), words)]
+    return [sentence for line in lines if not line.startswith(">") for sentence in _sentences(line, words)]
 
 
 def _sentences(line: str, words: Words, *, sure: bool = True) -> Iterator[Phrase]:
-    bullet = _BULLET.match(line)
+    # The languages' phrases have one space between words.
+    bullet = _BULLET.match(line := " ".join(line.split()))
     whole = Phrase(line[bullet.end() if bullet else 0 :], words, sure)
     start = 0
     for end in [*(stop.end() for stop in _SENTENCE_END.finditer(whole.masked)), len(whole.text)]:

@@ -16,6 +16,7 @@ from habitus.daemon.handoffs import Lookout
 from habitus.text import BLANK, HANDOFF_CLOSE, HANDOFF_OPEN
 from tests.support.claude_log import START, Conversation
 from tests.support.connected import Machine
+from tests.support.saving import SAVINGS
 from tests.support.scripted import perform
 
 TASK = ("U Fix the tax rounding. The port must stay 8443.", "R tax.py", "E tax.py", "A Shall I push to main?", "U yes")
@@ -229,3 +230,27 @@ def test_resume_opens_the_tool_on_the_handoff(home, cli):
     program.chmod(0o700)
     said = cli("resume", "--in", "codex", "--project", talk.cwd, env=env).stdout
     assert said.startswith(f"{talk.cwd} 1 {HANDOFF_OPEN} Read .habitus/HANDOFF.md")
+
+
+def test_a_handoff_that_was_only_saved_again_is_still_ours(home, habitus, machine):
+    talk = talk_in(home, "U Sửa lỗi làm tròn thuế.")
+    Handoffs(habitus).write(talk.cwd)
+    texts = {path: path.read_text(encoding="utf-8") for path in (talk.cwd / ".habitus").iterdir()}
+    for save in SAVINGS.values():
+        for path, text in texts.items():
+            path.write_bytes(save(text))
+        assert Handoffs(habitus).read(talk.cwd).problems == []
+    assert "also in .habitus/HANDOFF.md" in given(machine, talk, session="next")
+    (talk.cwd / ".habitus/HANDOFF.md").write_bytes(b"\xff\xfe\0\xd8x")
+    assert "was altered" in Handoffs(habitus).read(talk.cwd).problems[0]
+
+
+@pytest.mark.parametrize("saving", ["utf-16", "decomposed"])
+def test_a_forget_reaches_an_altered_file_however_it_was_saved(home, habitus, saving):
+    talk = talk_in(home, "U Đừng bao giờ sửa thư mục kho.")
+    Handoffs(habitus).write(talk.cwd)
+    path = talk.cwd / ".habitus/HANDOFF.md"
+    path.write_bytes(SAVINGS[saving](path.read_text(encoding="utf-8") + "My note.\n"))
+    habitus.review.forget(habitus.writing.remember("Đừng bao giờ sửa thư mục kho.", talk.cwd).id)
+    assert "kho" not in path.read_text(encoding="utf-8")
+    assert path.read_text(encoding="utf-8").endswith("My note.\n")

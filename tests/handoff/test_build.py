@@ -78,3 +78,11 @@ def test_what_still_holds_carries_into_the_next_conversation():
     assert second.exact_values[0].values == ("8443",)
     assert second.verification.failed[0].text == "pytest"
     assert second.verdict == "hard_stop"
+
+
+@pytest.mark.parametrize("space", ["  ", "\xa0", "\t", " \u200b"])
+def test_odd_spaces_between_words_change_nothing(space):
+    lines = ["A Shall I push to main?", "U not yet, hold off", "U Do not deploy to production."]
+    spaced = contract_for(*(line[:2] + line[2:].replace(" ", space) for line in lines))
+    assert len(spaced.approvals.denied) == 2
+    assert spaced.approvals == contract_for(*lines).approvals

@@ -12,7 +12,7 @@ from habitus.core.context import Context
 from habitus.files import write_atomic
 from habitus.handoff.contract import Contract
 from habitus.handoff.render import markdown
-from habitus.handoff_files import FOLDER, MARKDOWN, TWIN, HandoffFiles, digest, read_placed, read_record
+from habitus.handoff_files import FOLDER, MARKDOWN, TWIN, HandoffFiles, read_placed, read_record, text_digest, text_of
 from habitus.store.handoffs import StoredHandoff
 
 _IGNORE = "# Written by habitus. Set handoff.commit to let git see this folder.\n*\n"
@@ -64,14 +64,14 @@ class Shelf:
         try:
             if not self._settings.commit:
                 _write(folder / ".gitignore", _IGNORE)
-            elif read_placed(workspace, ".gitignore") == _IGNORE.encode():
+            elif text_of(read_placed(workspace, ".gitignore") or b"") == _IGNORE:
                 (folder / ".gitignore").unlink()
             for name, text in texts.items():
                 _write(folder / name, text)
         except OSError as error:
             return f"{folder} cannot be written ({error.strerror}), so the handoff is only in the store."
         record = {"workspace": str(workspace), "tool": contract.tool, "session": contract.session}
-        record |= {name: digest(text.encode()) for name, text in texts.items()}
+        record |= {name: text_digest(text.encode()) for name, text in texts.items()}
         if write_atomic(self.files.placed(workspace), json.dumps(record)) and announce:
             write_atomic(self.files.unannounced(workspace), record[MARKDOWN])
         return None
@@ -87,7 +87,7 @@ class Shelf:
             name
             for name in (MARKDOWN, TWIN)
             if os.path.lexists(workspace / FOLDER / name)
-            and digest(read_placed(workspace, name) or b"") != record.get(name)
+            and text_digest(read_placed(workspace, name) or b"") != record.get(name)
         ]
 
     def renew_placed(self, erase: Callable[[str], str]) -> None:
@@ -99,9 +99,9 @@ class Shelf:
                 for path in (*(workspace / FOLDER / name for name in held), self.files.placed(workspace)):
                     path.unlink()
             elif self.foreign_files(workspace):
-                for name, text in held.items():
-                    erased = erase(text.decode(errors="surrogateescape"))
-                    write_atomic(workspace / FOLDER / name, erased.encode(errors="surrogateescape"))
+                for name, content in held.items():
+                    if (erased := erase(text := text_of(content))) != text:
+                        write_atomic(workspace / FOLDER / name, erased)
             elif held:
                 self.place(contract_of(stored), workspace, announce=False)
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from habitus.files import write_atomic
-from habitus.handoff_files import FOLDER, MARKDOWN, HandoffFiles, digest, read_placed, read_record
+from habitus.handoff_files import FOLDER, MARKDOWN, HandoffFiles, read_placed, read_record, text_digest
 from habitus.projects import workspace_root
 from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN
 from habitus.ui.hook.call import Call
@@ -90,7 +90,8 @@ def _announcement(call: Call, files: HandoffFiles, room: int) -> str:
         origin = {name: placed[name] for name in ("tool", "session")}
         write_atomic(files.told(call.tool, call.session), json.dumps(origin))
     name = f"{FOLDER}/{MARKDOWN}"
-    where = f", also in {name}" if digest(held) == placed[MARKDOWN] else f" ({name} was altered since: ignore that)"
+    intact = text_digest(held) == placed[MARKDOWN]
+    where = f", also in {name}" if intact else f" ({name} was altered since: ignore that)"
     return _fitted(files.copy(placed["tool"], placed["session"]), _OTHER.format(where=where), room)
 
 
