@@ -8,7 +8,7 @@ import numpy as np
 
 from habitus.extractors.encoder import Vectors
 
-_ALIKE = 0.55
+ALIKE = 0.55
 """Below this cosine a verdict says nothing about a sentence."""
 _MOST_ODDS = 12.0
 """By how much a verdict on the very same words multiplies or divides the odds."""
@@ -30,4 +30,4 @@ class Feedback:
 
 
 def _likeness(judged: Vectors, vector: Vectors) -> float:
-    return max(0.0, (float(np.max(judged @ vector)) - _ALIKE) / (1 - _ALIKE)) if len(judged) else 0.0
+    return max(0.0, (float(np.max(judged @ vector)) - ALIKE) / (1 - ALIKE)) if len(judged) else 0.0

@@ -15,6 +15,10 @@ class Verdicts:
     def all(self) -> list[Verdict]:
         return self._where("1")
 
+    def last_to_arrive(self, count: int) -> list[Verdict]:
+        """One from another machine may be older than those that came before it."""
+        return self._where("rowid IN (SELECT rowid FROM verdicts ORDER BY rowid DESC LIMIT ?)", count)
+
     def forgets(self) -> list[Verdict]:
         return self._where("ruling = 'forget'")
 

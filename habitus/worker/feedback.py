@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from habitus.extractors.extract import Feedback
-from habitus.model import in_force
+from habitus.extractors.feedback import ALIKE, Feedback
+from habitus.model import Verdict, in_force
 from habitus.store.identifiers import fingerprint
 from habitus.store.store import Store
 from habitus.worker.vectors import matrix
 
-_SIMILAR = 0.55
-
 
 def current_feedback(store: Store) -> Feedback | None:
-    rulings = _rulings(store)
+    rulings = _rulings(store, (v for v in in_force(store.verdicts.all()) if v.ruling in ("accept", "reject")))
     if not rulings:
         return None
     claims = store.claims.embedded(rulings)
@@ -25,29 +25,22 @@ def current_feedback(store: Store) -> Feedback | None:
 
 def reconsider_candidates(store: Store) -> None:
     """After new verdicts, have the candidates that resemble the judged statements scored again."""
-    changes = store.db.changes("verdicts")
-    if changes == _weighed(store):
+    weighed = int(store.db.meta("verdicts weighed") or 0)
+    if store.db.changes("verdicts") == weighed:
         return
-    judged = matrix(claim.vector for claim in store.claims.embedded(_rulings(store, newest=changes - _weighed(store))))
-    candidates = store.claims.embedded(store.claims.shown(["candidate"]))
     with store.db.writing():
+        changes = store.db.changes("verdicts")
+        new = (v for v in store.verdicts.last_to_arrive(changes - weighed) if v.ruling in ("accept", "reject", "undo"))
+        judged = matrix(claim.vector for claim in store.claims.embedded(_rulings(store, new)))
+        candidates = store.claims.embedded(store.claims.shown(["candidate"]))
         if len(judged) and candidates:
             closest = (matrix(claim.vector for claim in candidates) @ judged.T).max(axis=1)
-            similar = [candidates[row].key for row in np.flatnonzero(closest >= _SIMILAR)]
+            similar = [candidates[row].key for row in np.flatnonzero(closest >= ALIKE)]
             store.backlog.add({statement.message for statement in store.statements.of_claims(similar)})
         store.db.set_meta("verdicts weighed", changes)
 
 
-def _weighed(store: Store) -> int:
-    return int(store.db.meta("verdicts weighed") or 0)
-
-
-def _rulings(store: Store, newest: int | None = None) -> dict[str, bool]:
-    """Whether each judged claim was last accepted. With `newest`, only those that so many latest verdicts touch."""
-    verdicts = store.verdicts.all()
-    if newest is None:
-        verdicts = [v for v in in_force(verdicts) if v.ruling in ("accept", "reject")]
-    else:
-        verdicts = [v for v in verdicts[-newest:] if v.ruling in ("accept", "reject", "undo")]
+def _rulings(store: Store, verdicts: Iterable[Verdict]) -> dict[str, bool]:
+    """For each claim that `verdicts` name, whether the last of them accepts it."""
     accepted = {span.key: verdict.ruling == "accept" for verdict in verdicts for span in verdict.targets}
     return {fingerprint(statement.text): accepted[statement.key] for statement in store.statements.with_keys(accepted)}
