@@ -33,20 +33,25 @@ class Clause:
         return sum(word.role == "concept" for word in self.words) > 1
 
     @property
-    def signed(self) -> list[tuple[str, bool]]:
-        """Each concept, and whether the clause is for it."""
-        wanted = True
-        signed: list[tuple[str, bool]] = []
+    def signs(self) -> list[bool]:
+        """For each word, whether the clause is for it."""
+        wanted, refused_any, refusal = True, False, ""
+        signs = []
         for word in self.words:
             if word.role in ("not", "instead"):
-                wanted = False
+                wanted, refusal = False, word.role
             elif word.role == "without":
                 wanted = not wanted
-            elif word.role == "use" and not all(sign for _, sign in signed):
+            elif refused_any and (word.role == "use" or (word.role, refusal) == ("purpose", "instead")):
                 wanted = True
-            elif word.is_content:
-                signed.append((word.concept, wanted))
-        return signed
+            refused_any |= word.is_content and not wanted
+            signs.append(wanted)
+        return signs
+
+    @property
+    def signed(self) -> list[tuple[str, bool]]:
+        """Each concept, and whether the clause is for it."""
+        return [(word.concept, sign) for word, sign in zip(self.words, self.signs, strict=True) if word.is_content]
 
     @property
     def used(self) -> frozenset[str]:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from habitus.clock import microseconds
-from habitus.model import Evidence, Importance, Memory, Relation, Scope, Span, Statement, Status, Verdict, in_force
+from habitus.extractors.drafts import Draft
+from habitus.extractors.language import search
+from habitus.extractors.rules import read
+from habitus.memory import Memory
+from habitus.model import Relation, Span, Statement, Verdict, in_force
 
 HABIT_CANDIDATE = 3
 HABIT_ACTIVE = 5
 """In how many separate conversations a thing must be said to reach the inbox, and to become active."""
 
 ID_LENGTH = 10
-_STRENGTH = {"hint": 0, "candidate": 1, "active": 2}
-_AUTHORITY = {"proposed": 0, "rule_file": 1, "said": 2, "remembered": 3, "edited": 4}
-_IMPORTANCE: tuple[Importance, ...] = ("low", "normal", "high")
 
 Links = Mapping[str, Mapping[str, Relation]]
 """How each claim (a distinct wording) relates to others, in both directions."""
@@ -47,42 +47,20 @@ def fold(
     return state.result()
 
 
-@dataclass(eq=False)
-class _Draft:
-    """A memory in the making. It has no status while it holds only hints."""
-
-    id: str
-    lead: Statement
-    scope: Scope
-    project: str | None
-    status: Status | None = None
-    statements: list[Statement] = field(default_factory=list)
-    claims: set[str] = field(default_factory=set)
-    conversations: set[tuple[str, str]] = field(default_factory=set)
-    pinned: bool = False
-    accepted: bool = False
-    scope_chosen: bool = False
-    replaced_by: _Draft | None = None
-    kept_with: set[_Draft] = field(default_factory=set)
-
-    def binds(self, project: str | None) -> bool:
-        return self.scope == "user" or self.project == project
-
-
 class _Fold:
     def __init__(self, statements: list[Statement], claims: Mapping[str, str], links: Links, forgotten: set[str]):
         self.claims, self.links, self.forgotten = claims, links, forgotten
         self.statements = {statement.key: statement for statement in statements}
         self.in_message: dict[str, list[Statement]] = defaultdict(list)
-        self.drafts: list[_Draft] = []
-        self.holder: dict[str, _Draft] = {}
-        self.claimants: dict[str, dict[_Draft, None]] = defaultdict(dict)
+        self.drafts: list[Draft] = []
+        self.holder: dict[str, Draft] = {}
+        self.claimants: dict[str, dict[Draft, None]] = defaultdict(dict)
 
     def hear(self, statement: Statement) -> None:
         draft = self._restated(statement)
         if draft is None:
             project = statement.project if statement.scope == "project" else None
-            draft = _Draft(statement.key[:ID_LENGTH], statement, statement.scope, project)
+            draft = Draft(statement.key[:ID_LENGTH], statement, statement.scope, project)
             self.drafts.append(draft)
         self._add(draft, statement)
         if draft.status == "rejected" and statement.origin != "remembered":
@@ -125,48 +103,44 @@ class _Fold:
                     draft.status, draft.accepted, draft.replaced_by = "active", True, None
 
     def result(self) -> list[Folded]:
-        replaces: dict[_Draft, list[str]] = defaultdict(list)
+        replaces: dict[Draft, list[str]] = defaultdict(list)
         for draft in self.drafts:
             if draft.replaced_by:
                 replaces[draft.replaced_by].append(draft.id)
         return [
-            Folded(self._memory(draft, draft.status, replaces[draft]), [s.key for s in draft.statements])
+            Folded(
+                draft.memory(draft.status, replaces[draft], *self._tensions(draft)), [s.key for s in draft.statements]
+            )
             for draft in self.drafts
             if draft.status
         ]
 
-    def _add(self, draft: _Draft, statement: Statement) -> None:
+    def _add(self, draft: Draft, statement: Statement) -> None:
         claim = self.claims[statement.key]
-        draft.statements.append(statement)
-        draft.claims.add(claim)
+        draft.add(statement, claim)
         self.claimants[claim][draft] = None
         self.holder[statement.key] = draft
         self.in_message[statement.message].append(statement)
-        if statement.habit_forming:
-            draft.conversations.add((statement.tool, statement.session))
-        # Words that the person accepted are not swapped for ones they have not seen.
-        if _weight(statement) > _weight(draft.lead) and not draft.accepted:
-            draft.lead = statement
 
-    def _holders(self, span: Span) -> list[_Draft]:
+    def _holders(self, span: Span) -> list[Draft]:
         if span.key in self.holder:
             return [self.holder[span.key]]
         if span.key in self.forgotten:
             return []
         return [self.holder[s.key] for s in self.in_message[span.message] if s.span.overlaps(span)]
 
-    def _relation(self, claim: str, draft: _Draft) -> Relation | None:
+    def _relation(self, claim: str, draft: Draft) -> Relation | None:
         """Judged against the memory's own words, so that a chain of near likenesses cannot drift."""
         lead = self.claims[draft.lead.key]
         relation = "same" if claim == lead else self.links.get(claim, {}).get(lead)
         return "same" if claim in draft.claims and relation != "opposes" else relation
 
-    def _neighbours(self, claim: str) -> list[tuple[_Draft, Relation]]:
+    def _neighbours(self, claim: str) -> list[tuple[Draft, Relation]]:
         near = {draft for other in (claim, *self.links.get(claim, ())) for draft in self.claimants.get(other, ())}
         related = ((draft, self._relation(claim, draft)) for draft in sorted(near, key=lambda draft: draft.id))
         return [(draft, relation) for draft, relation in related if relation]
 
-    def _restated(self, statement: Statement) -> _Draft | None:
+    def _restated(self, statement: Statement) -> Draft | None:
         claim = self.claims[statement.key]
         widens = statement.scope == "user" and statement.strength == "active"
         matches = [
@@ -178,24 +152,27 @@ class _Fold:
         ]
         return max(matches, key=lambda d: (claim in d.claims, d.status == "active", d.scope == "project"), default=None)
 
-    def _displaced(self, draft: _Draft, statement: Statement, revises: bool) -> list[_Draft]:
+    def _displaced(self, draft: Draft, statement: Statement) -> list[Draft]:
         """The active memories that give way. A project's rule only overrides a general one, so that one stays."""
         project = draft.project if draft.scope == "project" else statement.project
         general = draft.scope == "user" and (statement.scope == "user" or draft.scope_chosen)
-        return [
-            other
-            for other, relation in self._neighbours(self.claims[statement.key])
-            if other is not draft
-            and other.status == "active"
-            and other not in draft.kept_with
-            and (relation == "opposes" or (relation == "unsure" and revises))
-            and (general if other.scope == "user" else other.project == project)
-        ]
 
-    def _activate(self, draft: _Draft, statement: Statement) -> None:
-        displaced = self._displaced(draft, statement, statement.revises)
+        def within_reach(other: Draft) -> bool:
+            if other is draft or other.status != "active" or other in draft.kept_with:
+                return False
+            if other.scope == "project":
+                return other.project == project
+            return general or _was_only_meant_here(other, statement)
+
+        rivals = [pair for pair in self._neighbours(self.claims[statement.key]) if within_reach(pair[0])]
+        opposed, doubtful = ([other for other, found in rivals if found == name] for name in ("opposes", "unsure"))
+        # A change of mind is about one thing, so it settles a doubt only if nothing else can be meant.
+        return opposed or (doubtful if statement.revises and len(doubtful) == 1 else [])
+
+    def _activate(self, draft: Draft, statement: Statement) -> None:
+        displaced = self._displaced(draft, statement)
         # A habit is weaker evidence than a plain statement, so it asks before it replaces one.
-        protected = [o for o in displaced if o.pinned or (statement.strength != "active" and _firm(o))]
+        protected = [o for o in displaced if o.pinned or (statement.strength != "active" and o.firm)]
         if protected and statement.origin != "remembered":
             draft.status = draft.status or "candidate"
             return
@@ -204,8 +181,8 @@ class _Fold:
             if other not in protected:
                 other.status, other.replaced_by = "superseded", draft
 
-    def _accept(self, draft: _Draft) -> None:
-        displaced = self._displaced(draft, draft.lead, draft.lead.revises)
+    def _accept(self, draft: Draft) -> None:
+        displaced = self._displaced(draft, draft.lead)
         successor = draft.replaced_by
         while successor and successor.replaced_by:
             successor = successor.replaced_by
@@ -215,14 +192,14 @@ class _Fold:
         for other in displaced:
             other.status, other.replaced_by, other.pinned = "superseded", draft, False
 
-    def _reject(self, draft: _Draft) -> None:
+    def _reject(self, draft: Draft) -> None:
         for other in self.drafts:
             if other.replaced_by is draft:
                 other.replaced_by = draft.replaced_by
                 other.status = "superseded" if other.replaced_by else "active"
         draft.status, draft.pinned, draft.accepted, draft.replaced_by = "rejected", False, False, None
 
-    def _merge(self, draft: _Draft, other: _Draft) -> None:
+    def _merge(self, draft: Draft, other: Draft) -> None:
         self._accept(draft)
         draft.pinned |= other.pinned
         if (draft.scope, draft.project) != (other.scope, other.project):
@@ -236,7 +213,7 @@ class _Fold:
                 earlier.replaced_by = draft
         other.status, other.replaced_by = None, None
 
-    def _tensions(self, draft: _Draft) -> tuple[list[str], list[str]]:
+    def _tensions(self, draft: Draft) -> tuple[list[str], list[str]]:
         """The memories that it may contradict, and the general ones that it overrides."""
         conflicts, overrides = [], []
         for other, relation in self._neighbours(self.claims[draft.lead.key]):
@@ -250,44 +227,17 @@ class _Fold:
                 conflicts.append(other.id)
         return conflicts, overrides
 
-    def _memory(self, draft: _Draft, status: Status, replaces: list[str]) -> Memory:
-        said = sorted((s for s in draft.statements if s.origin != "edited"), key=lambda s: (s.at, s.key))
-        # A model's proposal is no evidence for what the person has said themselves.
-        said = [s for s in said if s.origin != "proposed"] or said
-        # Every message bears out an inference, so the latest is sample enough.
-        said = [s for s in said if not s.inferred] or said[-1:]
-        evidence = {_occasion(s): Evidence(tool=s.tool, session=s.session, quote=s.quote, at=s.at) for s in said}
-        conflicts, overrides = self._tensions(draft)
-        doubt = (1 - max(s.score for s in said)) * 0.8 ** max(len(draft.conversations) - 1, 0)
-        profile = {key: value for s in said for key, value in s.profile.items()}
-        return Memory(
-            id=draft.id,
-            kind=draft.lead.kind,
-            text=draft.lead.text,
-            scope=draft.scope,
-            project=draft.project,
-            status=status,
-            importance=max((s.importance for s in (*said, draft.lead)), key=_IMPORTANCE.index),
-            tags=tuple(dict.fromkeys(tag for s in (draft.lead, *said[:3]) for tag in s.tags)),
-            confidence=1.0 if draft.accepted else round(1 - doubt, 3),
-            evidence=tuple(sorted(evidence.values(), key=lambda each: each.at)),
-            pinned=draft.pinned,
-            profile=draft.lead.profile if draft.lead.origin == "edited" else profile | draft.lead.profile,
-            replaces=tuple(replaces),
-            replaced_by=draft.replaced_by.id if draft.replaced_by else None,
-            conflicts=tuple(conflicts),
-            overrides=tuple(overrides),
-        )
 
+def _was_only_meant_here(general: Draft, change: Statement) -> bool:
+    """After "always use Jest", "we've switched to Vitest" is no exception to the rule but the end of it.
 
-def _occasion(statement: Statement) -> tuple[str, str | int]:
-    """A passing instruction counts once in a conversation, as evidence too."""
-    return (statement.tool, statement.session) if statement.strength == "hint" else (statement.message, statement.start)
-
-
-def _weight(statement: Statement) -> tuple[int, int]:
-    return _STRENGTH[statement.strength], _AUTHORITY[statement.origin]
-
-
-def _firm(draft: _Draft) -> bool:
-    return draft.accepted or draft.lead.strength == "active"
+    That holds if the rule was heard in this project alone, and neither statement says how far it reaches.
+    """
+    if general.scope_chosen or general.accepted or general.lead.kind == "identity":
+        return False
+    if any(said.origin != "said" or said.project != change.project for said in general.statements):
+        return False
+    if not change.revises and change.kind != "decision":
+        return False
+    personal = any(read(said.text).has("everywhere", "taste", "manner") for said in general.statements)
+    return not personal and not search("only_here", change.text)

@@ -56,12 +56,16 @@ def concept_of(name: str) -> str:
     return " ".join(_key(name))
 
 
+def concepts_of(names: str) -> frozenset[str]:
+    return frozenset(map(concept_of, names.split()))
+
+
 @cache
 def topics() -> dict[str, Topic]:
     return {
         name: Topic(
             name,
-            frozenset(map(concept_of, entry["about"].split())),
+            concepts_of(entry["about"]),
             frozenset(concept_of(value.partition("|")[0]) for value in listed(entry["values"])),
         )
         for name, entry in topic_file().items()
@@ -128,13 +132,15 @@ def words_of(text: str) -> list[Word]:
 
 
 def _with_omissions_signed(words: list[Word]) -> list[Word]:
-    """To skip a thing is to refuse it, and never to skip it is to ask for it."""
+    """To skip a thing is to refuse it, and never to skip it is to ask for it. "Before dropping" names an occasion."""
     signed: list[Word] = []
     for word in words:
         if word.role != "omit":
             signed.append(word)
         elif signed and signed[-1].role == "not":
             signed.pop()
+        elif signed and signed[-1].role in ("before", "after", "when"):
+            signed.append(word._replace(concept=stem(word.said), role="other"))
         else:
             signed.append(word._replace(role="not"))
     return signed

@@ -45,7 +45,7 @@ class Claims:
 
     def link_by_topic(self, key: str, text: str) -> None:
         """Reconcile at once as far as can be without the model; the worker does it again with vectors."""
-        from habitus.extractors.meaning import relate
+        from habitus.extractors.relating import relate
 
         related = {other.key: relate(meaning(text), meaning(other.text), None) for other in self.on_topic(key)}
         self._link(key, {other: relation for other, relation in related.items() if relation})

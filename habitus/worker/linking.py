@@ -7,14 +7,15 @@ in whatever order the claims arrive.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.meaning import NEIGHBOUR_COSINE, relate
+from habitus.extractors.encoder import Encoder, Vectors
+from habitus.extractors.reconciler import LEAST_COSINE, Neighbours, Reconciler, Wording
+from habitus.extractors.relating import NEIGHBOUR_COSINE
 from habitus.model import Relation
-from habitus.store.claims import meaning
+from habitus.store.claims import Claim, meaning
 from habitus.store.store import Store
 from habitus.worker.vectors import matrix, packed
 
@@ -31,27 +32,44 @@ def link_new_claims(store: Store, encoder: Callable[[], Encoder]) -> None:
     new = [claim._replace(vector=packed(vector)) for claim, vector in zip(waiting, vectors, strict=True)]
     claims = store.claims.embedded() + new
     table = matrix(claim.vector for claim in claims)
-    row_of = {claim.key: row for row, claim in enumerate(claims)}
-    on_topic: dict[str, list[int]] = defaultdict(list)
-    for topic, key in store.claims.topics():
-        if key in row_of:
-            on_topic[topic].append(row_of[key])
+    cosines = table[-len(new) :] @ table.T
 
-    relations: list[tuple[dict[str, Relation], list[str]]] = []
-    for claim, cosines in zip(new, table[-len(new) :] @ table.T, strict=True):
-        own = meaning(claim.text)
-        near = cosines >= NEIGHBOUR_COSINE
-        for topic in own.keys:
-            near[on_topic[topic]] = True
-        rows = np.flatnonzero(near[: row_of[claim.key]])
-        related = (
-            (claims[row].key, relate(own, meaning(claims[row].text), cosine))
-            for row, cosine in zip(rows.tolist(), cosines[rows].tolist(), strict=True)
-        )
-        found = {key: relation for key, relation in related if relation}
-        closest = sorted(rows[cosines[rows] >= _LOOKALIKE_COSINE], key=lambda row: -cosines[row])[:_MOST_LOOKALIKES]
-        relations.append((found, [claims[row].key for row in closest if claims[row].key not in found]))
+    key_of = {claim.text: claim.key for claim in claims}
+    found: dict[str, dict[str, Relation]] = defaultdict(dict)
+    neighbours = _neighbours(claims, table, cosines, store.claims.topics())
+    for (own, other, _), relation in Reconciler(encoder()).relate(neighbours):
+        found[own.text][key_of[other.text]] = relation
     with store.db.writing():
         # Each is related only to those before it, so a later one's links are not wiped by an earlier one's.
-        for claim, (found, lookalikes) in zip(new, relations, strict=True):
-            store.claims.set_embedding(claim, found, lookalikes)
+        for row, (claim, near) in enumerate(zip(new, cosines, strict=True), len(claims) - len(new)):
+            lookalikes = {claims[other].key for other in _closest(near[:row])} - found[claim.text].keys()
+            store.claims.set_embedding(claim, found[claim.text], lookalikes)
+
+
+def _neighbours(
+    claims: list[Claim], table: Vectors, cosines: Vectors, topics: Iterable[tuple[str, str]]
+) -> Iterator[Neighbours]:
+    """Each new claim with the claims before it that are worth comparing. `cosines` has a row for each new one."""
+    row_of = {claim.key: row for row, claim in enumerate(claims)}
+    on_topic: dict[str, list[int]] = defaultdict(list)
+    for topic, key in topics:
+        if key in row_of:
+            on_topic[topic].append(row_of[key])
+    in_reach = cosines >= LEAST_COSINE
+    explicit = np.array([near and meaning(c.text).explicit for c, near in zip(claims, in_reach.any(0), strict=True)])
+
+    def wording(row: int) -> Wording:
+        return Wording(claims[row].text, meaning(claims[row].text), table[row])
+
+    for at, row in enumerate(range(len(claims) - len(cosines), len(claims))):
+        own = wording(row)
+        near = (cosines[at] >= NEIGHBOUR_COSINE) | (in_reach[at] & (explicit | own.meaning.explicit))
+        for topic in own.meaning.keys:
+            near[on_topic[topic]] = True
+        for other in np.flatnonzero(near[:row]).tolist():
+            yield Neighbours(own, wording(other), float(cosines[at, other]))
+
+
+def _closest(cosines: Vectors) -> list[int]:
+    rows = np.flatnonzero(cosines >= _LOOKALIKE_COSINE).tolist()
+    return sorted(rows, key=lambda row: -cosines[row])[:_MOST_LOOKALIKES]

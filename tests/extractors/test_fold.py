@@ -16,6 +16,9 @@ RELATIONS = {
     ("tabs", "tabs, I said"): "same",
     ("tabs, I said", "spaces"): "opposes",
     ("redis", "memcached"): "unsure",
+    ("valkey", "memcached"): "unsure",
+    ("I prefer tabs", "spaces"): "opposes",
+    ("tabs", "spaces in this repo"): "opposes",
 }
 
 
@@ -79,6 +82,32 @@ def test_a_projects_rule_overrides_the_general_one_there_only():
     general, local = memories([statement("tabs"), statement("spaces", 1, scope="project")])
     assert (general.status, local.status, local.project) == ("active", "active", "/code/shop")
     assert (local.overrides, local.conflicts) == ((general.id,), ())
+
+
+@pytest.mark.parametrize("change", [{"revises": True}, {"kind": "decision"}])
+def test_a_projects_change_ends_a_rule_that_was_only_heard_there(change):
+    said = [statement("tabs"), statement("spaces", 2, scope="project", **change)]
+    assert standing(said) == [("tabs", "superseded"), ("spaces", "active")]
+
+
+@pytest.mark.parametrize(
+    ("general", "change"),
+    [
+        ([statement("tabs"), statement("tabs", 1, project="/code/blog")], "spaces"),
+        ([statement("tabs", origin="remembered")], "spaces"),
+        ([statement("I prefer tabs")], "spaces"),
+        ([statement("tabs")], "spaces in this repo"),
+    ],
+)
+def test_a_projects_change_leaves_a_rule_that_reaches_further(general, change):
+    old, new = memories([*general, statement(change, 2, scope="project", revises=True)])
+    assert (old.status, new.overrides) == ("active", (old.id,))
+
+
+def test_a_change_of_mind_that_may_mean_either_of_two_replaces_neither():
+    *old, new = memories([statement("redis"), statement("valkey", 1), statement("memcached", 2, revises=True)])
+    assert [memory.status for memory in old] == ["active", "active"]
+    assert set(new.conflicts) == {memory.id for memory in old}
 
 
 def test_decisions_of_different_projects_do_not_meet():

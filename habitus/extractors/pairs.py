@@ -1,0 +1,95 @@
+"""A small fitted model that says how two statements are related, and the guards on what it may decide."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+from safetensors.numpy import load
+
+from habitus.extractors.alignment import Alignment, Pair, align
+from habitus.extractors.encoder import Vectors
+from habitus.extractors.meaning import DELETE, IMPLIED, Meaning, Words
+from habitus.model import Relation
+
+Weights = Mapping[str, Vectors]
+"""Each holds the same tensor of several networks, whose answers are averaged."""
+
+_BATCH = 128
+_UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.15, 0.4, 0.6, 0.85
+_ONE_SUBJECT_COSINE = 0.45
+
+
+class Chances(NamedTuple):
+    same: float
+    opposes: float
+    both: float
+
+
+@cache
+def shipped_weights() -> Weights:
+    return load((files("habitus.extractors") / "data" / "pairs.safetensors").read_bytes())
+
+
+def chances_of(pairs: Sequence[Pair], weights: Weights) -> list[Chances]:
+    batches = (align(pairs[at : at + _BATCH]) for at in range(0, len(pairs), _BATCH))
+    return [Chances(*row) for batch in batches for row in _run(batch, weights).round(3).tolist()]
+
+
+def decide(pair: Pair, chances: Chances) -> Relation | None:
+    """A wrong merge or replacement loses a rule, and a miss only keeps one too many."""
+    a, b = pair.a.meaning, pair.b.meaning
+    if pair.ruled in ("same", "opposes"):
+        return "unsure" if getattr(chances, pair.ruled) < _UNLIKELY else pair.ruled
+    if chances.same >= _needed_to_merge(a, b) and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b):
+        return "same"
+    if chances.opposes >= _needed_to_replace(pair) and _named(a) & _named(b) and not (a.compound or b.compound):
+        return "opposes"
+    if a.revises or b.revises:
+        # A change of mind settles an unsure conflict, so here a flag would not be harmless.
+        return pair.ruled if chances.opposes >= _POSSIBLE else None
+    return "unsure" if chances.opposes >= _POSSIBLE or (pair.ruled and chances.both < _SURE) else None
+
+
+def _named(meaning: Meaning) -> Words:
+    return meaning.words | meaning.chosen | meaning.refused
+
+
+def _needed_to_merge(a: Meaning, b: Meaning) -> float:
+    name_other_things = a.words - b.words - a.unlisted - IMPLIED and b.words - a.words - b.unlisted - IMPLIED
+    return _SURE if name_other_things or bool(a.numbers) != bool(b.numbers) else _LIKELY
+
+
+def _needed_to_replace(pair: Pair) -> float:
+    signalled = any(side.meaning.revises or side.meaning.standing for side in (pair.a, pair.b))
+    return _LIKELY if signalled and (pair.ruled or pair.a.vector @ pair.b.vector >= _ONE_SUBJECT_COSINE) else _SURE
+
+
+def _may_be_reversed(a: Meaning, b: Meaning) -> bool:
+    """However alike they read, a difference in any of these may be a reversal."""
+    ours, theirs = a.chosen - b.chosen, b.chosen - a.chosen
+    return bool(
+        a.negative != b.negative
+        or (DELETE in a.words) != (DELETE in b.words)
+        or (a.numbers and b.numbers and a.numbers != b.numbers)
+        or (ours and theirs)
+        or (not a.refused & b.refused and (ours & b.refused or theirs & a.refused or a.revises != b.revises))
+    )
+
+
+def _run(seen: Alignment, weights: Weights) -> Vectors:
+    """Each term is weighed, then each side, then the pair. Nothing depends on which side is which."""
+
+    def layer(name: str, given: Vectors) -> Vectors:
+        weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        flat = given.reshape(len(given), -1, given.shape[-1]) @ weight.swapaxes(1, 2) + bias[:, None]
+        return flat.reshape(len(weight), *given.shape[1:-1], -1)
+
+    terms = layer("term", seen.terms[None]).clip(0) * seen.present[..., None]
+    whole = np.broadcast_to(seen.whole, (len(terms), *seen.whole.shape))
+    sides = layer("side", np.concatenate([terms.sum(3) / 3, terms.max(3), np.stack([whole, whole], 2)], 3)).clip(0)
+    odds = np.exp(layer("answer", layer("pair", np.concatenate([sides.max(2), sides.min(2), whole], 2)).clip(0)))
+    return np.asarray((odds / odds.sum(2, keepdims=True)).mean(0), np.float32)
