@@ -156,7 +156,7 @@ def _tokens(text: str) -> Iterator[_Secret]:
 def _by_context(text: str) -> Iterator[_Secret]:
     """Values known by the words before them."""
     # U+0130 is the one letter whose lower case is longer, which would shift every position after it.
-    lowered = text.replace("\u0130", "i").lower()
+    lowered = text.replace("\u0130", "i").lower().replace("\xa0", " ").replace("\u3000", " ")
     for gate, patterns in CONTEXT_PATTERNS.items():
         if gate not in lowered:
             continue

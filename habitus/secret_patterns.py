@@ -165,8 +165,8 @@ _ASSIGN = (
     r"""(?:[_-]?(?:base|value|prod|dev|test|live|\d{1,2}))?(?:\\?["'])?\]?"""
     r"(?P<sign>(?:: ?(?:str|string) )?[ \t]{0,20}+(?::=|=>|[=:：])[ \t]{0,20}+)" + _SETTING
 )
-_IS = r"(?: (?:for|to|of|on|của|cho) [^\n.,;]{1,40}?| [^\s.,;]{1,20}(?= là))? (?:is|was|là|la)(?: now)?:? {1,3}"
-_IS_CHINESE = r" ?(?:就?是|[改设]?[为為成]|设置[为成])[:：]? ?"
+_IS = r"(?: (?:for|to|of|on|của|cho) [^\n.,;]{1,40}?| [^\s.,;]{1,20}(?= là))? {1,3}(?:is|was|là|la)(?: now)?:? {1,3}"
+_IS_CHINESE = r" ?(?:就?是|[改设]?[为為成]|设置[为成])[:：]? {0,3}"
 _SAYS = rf"(?:{_IS}|{_IS_CHINESE})"
 _OPTION = rf" {{1,3}}(?!-){_VALUE}"
 
@@ -263,7 +263,7 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
         ContextPattern(
             "password",
             rf"t kh[aẩ]{_MARKS}u(?:(?: [^\s.,;]{{1,20}}){{0,5}}? "
-            rf"(?:l[aà]{_MARKS}|th[aà]{_MARKS}nh):? | ?[:=] ?){_VALUE}",
+            rf"(?:l[aà]{_MARKS}|th[aà]{_MARKS}nh):? {{1,3}}| ?[:=] {{0,3}}){_VALUE}",
             _told_password,
         ),
     ),
