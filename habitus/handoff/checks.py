@@ -16,6 +16,11 @@ _FAILURE = re.compile(
     re.MULTILINE,
 )
 _SUCCESS = re.compile(r"\b\d++ pass(?:ed|ing)\b|^ok\b|^OK\b|test result: ok|All checks passed|^Success", re.MULTILINE)
+_SIGNS = {
+    "test": r"\d (?:failed|failing)|FAIL",
+    "types": r"error TS\d|: error: ",
+    "lint": r"\d problems?|\b[EFW]\d{3}\b",
+}
 _MOST_RUNS = 40
 _CATEGORIES = ("test", "types", "lint", "build")
 
@@ -55,29 +60,29 @@ class Checks:
     def all_pass(self) -> bool:
         return bool(self._runs) and all(run.state == "passed" for run in self._runs.values())
 
-    def ran(self, checks: list[Operation], output: str, failed: bool | None, moment: Moment) -> None:
-        """The checks of one command line. `failed` is None if the outcome is not recorded."""
-        for number, operation in enumerate(checks):
-            state, note = "failed" if failed else "passed", None
-            if failed is None:
-                state, note = "pending", "it was started, but no result is recorded"
-            elif failed and len(checks) > 1 and number != (blamed := _blamed(checks, output)):
-                state, note = "pending", "it shared a command line with a check that failed"
-                if blamed is not None and number < blamed and checks[blamed].conditional:
-                    state, note = "passed", ""
-                elif blamed is None:
-                    state, note = "failed", "one of the checks on its command line failed"
-            if state == "passed" and operation.words != next(reversed(self._runs), None):
-                self._runs = {key: run for key, run in self._runs.items() if not _includes(operation, run.operation)}
-            self._runs.pop(operation.words, None)
-            self._runs[operation.words] = _Run(operation, moment, state, note, output)
-            if len(self._runs) > _MOST_RUNS:
-                sound = (key for key, run in self._runs.items() if run.state != "failed")
-                del self._runs[next(sound, next(iter(self._runs)))]
-            if failed is not None:
-                self._unchecked_edit = None
-                for name in (operation.check, "any"):
-                    self._owed.pop(name, None)
+    def ran(self, checks: list[Operation], number: int, output: str, failed: bool | None, moment: Moment) -> None:
+        """One of the checks of a command line. `failed` is for the whole line, and None if it is not recorded."""
+        operation = checks[number]
+        state, note = "failed" if failed else "passed", None
+        if failed is None:
+            state, note = "pending", "it was started, but no result is recorded"
+        elif failed and len(checks) > 1 and number != (blamed := _blamed(checks, output)):
+            state, note = "pending", "it shared a command line with a check that failed"
+            if blamed is not None and number < blamed and checks[blamed].conditional:
+                state, note = "passed", ""
+            elif blamed is None:
+                state, note = "failed", "one of the checks on its command line failed"
+        if state == "passed" and operation.words != next(reversed(self._runs), None):
+            self._runs = {key: run for key, run in self._runs.items() if not _includes(operation, run.operation)}
+        self._runs.pop(operation.words, None)
+        self._runs[operation.words] = _Run(operation, moment, state, note, output)
+        if len(self._runs) > _MOST_RUNS:
+            sound = (key for key, run in self._runs.items() if run.state != "failed")
+            del self._runs[next(sound, next(iter(self._runs)))]
+        if failed is not None:
+            self._unchecked_edit = None
+            for name in (operation.check, "any"):
+                self._owed.pop(name, None)
 
     def edited(self, what: str, moment: Moment) -> None:
         self._unchecked_edit = moment
@@ -142,12 +147,8 @@ def _includes(wide: Operation, narrow: Operation) -> bool:
 
 def _blamed(checks: list[Operation], output: str) -> int | None:
     """Which of several checks failed, if the output shows it."""
-    signs = {
-        "test": r"\d+ (?:failed|failing)|FAIL",
-        "types": r"error TS\d|: error: ",
-        "lint": r"\d+ problems?|\b[EFW]\d{3}\b",
-    }
-    found = [n for n, each in enumerate(checks) if each.check in signs and re.search(signs[each.check], output)]
+    shown = {check for check, sign in _SIGNS.items() if re.search(sign, output)}
+    found = [number for number, each in enumerate(checks) if each.check in shown]
     return found[0] if len(found) == 1 else None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from habitus.handoff.checks import Checks, shows_failure
@@ -111,12 +112,13 @@ class Work:
         if call.action == "edit" and failed:
             return
         label = clipped(what, 200) if call.action == "edit" else f"`{clipped(what, 200)}`"
+        numbers = count()
         for operation in found:
             if operation.kind in ("read", "fetch"):
                 seen = self.read if operation.kind == "read" else self.fetched
                 seen.update((_relative(target, call), moment) for target in operation.targets)
             elif operation.check:
-                self.checks.ran(checks, output, failed if known else None, moment)
+                self.checks.ran(checks, next(numbers), output, failed if known else None, moment)
             elif not (operation.conditional and check_failed and outcome and outcome.failed):
                 self._weigh(operation, call, moment, "it failed" if failed else "" if known else "outcome not recorded")
         doing = [operation for operation in found if operation.kind not in ("read", "fetch")]

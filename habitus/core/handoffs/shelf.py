@@ -94,7 +94,7 @@ class Shelf:
         """Bring each workspace's files in line with the store. One that was altered only has `erase` applied."""
         for record in filter(None, map(read_record, sorted(self.files.workspaces.glob("*.json")))):
             workspace = Path(record["workspace"])
-            held = {name: text for name in (MARKDOWN, TWIN) if (text := read_placed(workspace, name)) is not None}
+            held = {name: data for name in (MARKDOWN, TWIN) if (data := read_placed(workspace, name)) is not None}
             if (stored := self.placed_in(workspace)) is None:
                 for path in (*(workspace / FOLDER / name for name in held), self.files.placed(workspace)):
                     path.unlink()
