@@ -48,6 +48,9 @@ class Target(ABC):
         """The notes that its model wrote, each with its project."""
         return []
 
+    def is_found(self, places: Places) -> bool:
+        return any(folder.exists() for folder in self.folders(places))
+
     def installed(self, places: Places) -> list[Path]:
         """Those of `folders` that exist, or else the first."""
         folders = self.folders(places)

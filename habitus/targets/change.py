@@ -70,8 +70,12 @@ class Change:
             raise
 
     def _apply(self, tool: str, edit: Edit, pack: str) -> None:
+        earlier = next((applied for applied in self.record.applied if applied.edit.identity == edit.identity), None)
         with changing(edit.path):
             draft = self._draft(edit.path)
+            if earlier and earlier.edit != edit and not edit.is_in(draft.text):
+                # The new version does not know the old one, such as our file's path before the store was moved.
+                draft.text = earlier.edit.undo(draft.text, earlier.undo)
             try:
                 draft.text, undo = edit.apply(draft.text, pack)
             except OccupiedError as error:
@@ -81,11 +85,10 @@ class Change:
             if isinstance(edit, OwnFile) and edit.executable and not draft.existed:
                 draft.mode = 0o700
             draft.check_writable()
-        earlier = next((applied for applied in self.record.applied if applied.edit.identity == edit.identity), None)
         if earlier is None:
             self.record.applied.append(Applied(edit, undo, [tool]))
         else:
-            earlier.edit, earlier.undo, earlier.owners = edit, undo or earlier.undo, sorted({*earlier.owners, tool})
+            earlier.edit, earlier.undo, earlier.owners = edit, earlier.undo | undo, sorted({*earlier.owners, tool})
 
     def _release(self, tool: str, applied: Applied) -> None:
         if applied.owners != [tool]:

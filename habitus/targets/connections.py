@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from habitus.config import Settings
@@ -24,10 +23,10 @@ from habitus.targets.base import Target
 from habitus.targets.change import Change
 from habitus.targets.delivery import Delivery
 from habitus.targets.drafts import Draft, changing
-from habitus.targets.edits import Edit, PackBlock
-from habitus.targets.edits.base import HOOK_MODULE, starts_habitus
+from habitus.targets.edits import Edit
 from habitus.targets.record import Connection, Record
 from habitus.targets.registry import broken_targets, target_named, targets
+from habitus.targets.state import ConnectionState, cure_for, state_of
 from habitus.targets.wiring import Wiring, interpreter
 
 
@@ -41,17 +40,6 @@ class Plan:
     """Safe to print. Empty if no file would change."""
     notes: tuple[str, ...]
     _prepare: Callable[[], Change] = field(repr=False)
-
-
-@dataclass(frozen=True)
-class ConnectionState:
-    title: str
-    found: bool = False
-    connected: bool = False
-    has_hook: bool = False
-    hook_last_ran: datetime | None = None
-    problems: tuple[str, ...] = ()
-    """Each is one line that names its cure."""
 
 
 class Connections:
@@ -161,40 +149,12 @@ class Connections:
         states = {}
         for tool in dict.fromkeys([*targets(), *record.tools, *broken_targets()]):
             try:
-                states[tool] = self._state(_target(tool), record)
+                states[tool] = state_of(_target(tool), self._wiring(tool, record), record)
             except HabitusError as error:
                 problem = broken_targets().get(tool) or f"Its plug-in is gone. Run `habitus disconnect {tool}`."
                 cause = str(error) if tool in targets() else problem
                 states[tool] = ConnectionState(_title(tool), connected=tool in record.tools, problems=(cause,))
         return states
-
-    def _state(self, target: Target, record: Record) -> ConnectionState:
-        tool, wiring = target.name, self._wiring(target.name, record)
-        found = any(folder.exists() for folder in target.folders(wiring.places))
-        if tool not in record.tools:
-            return ConnectionState(target.title, found)
-        edits, run, cure = record.edits(tool), self._paths.hook_runs / tool, _cure(tool)
-        ran = datetime.fromtimestamp(run.stat().st_mtime, UTC) if run.exists() else None
-        problems: list[str] = []
-        for edit in edits:
-            with _collected(problems), changing(edit.path):
-                if not edit.is_in(Draft(edit.path).text):
-                    problems.append(f"What habitus added to {edit.path} is gone. {cure}")
-                elif (
-                    isinstance(edit, PackBlock)
-                    and (room := edit.room(Draft(edit.path).text)) is not None
-                    and room < 200
-                ):
-                    problems.append(f"Your own rules leave no room for the pack in {edit.path}. Shorten them.")
-        for edit in target.edits(wiring):
-            if isinstance(edit, PackBlock) and edit not in edits:
-                problems.append(f"{target.title} now reads {edit.path}. {cure}")
-        if any(starts_habitus(vars(edit)) for edit in edits) and not Path(record.tools[tool].python).exists():
-            problems.append(f"It starts habitus with {record.tools[tool].python}, which is gone. {cure}")
-        if target.hook_needs and ran is None:
-            problems.append(f"Its hook has not run yet. {target.hook_needs}")
-        has_hook = any(HOOK_MODULE in repr(edit) for edit in edits)
-        return ConnectionState(target.title, found, True, has_hook, ran, tuple(dict.fromkeys(problems)))
 
     def _supply(
         self, tool: str, record: Record, packer: Packer, roots: Mapping[str, str], problems: list[str]
@@ -207,7 +167,7 @@ class Connections:
         pack = delivery.in_rule_file.markdown()
         for block in delivery.blocks:
             with _collected(problems):
-                publishing.refresh_block(block, pack, record.made, _cure(tool))
+                publishing.refresh_block(block, pack, record.made, cure_for(tool))
         if tool.startswith(any_file.PREFIX):
             return {}
         for_hook = publishing.hook_packs(self._paths, tool, delivery, roots) if target.has_start_hook else {}
@@ -217,7 +177,7 @@ class Connections:
         notes = [f"{target.title} will send the pack to its model, as it does any rule file."]
         if isinstance(target, AnyFile):
             notes = ["Whichever tool loads this file will send the pack to its model."]
-        elif not any(folder.exists() for folder in target.folders(wiring.places)):
+        elif not target.is_found(wiring.places):
             notes.append(f"{target.title} was not found here. It will load these files once it is installed.")
         if any("habitus" in edit.identity[2:] for edit in edits):
             reach = "every project" if self._settings.mcp.search_all_projects else "the current project"
@@ -249,11 +209,6 @@ def _target(tool: str) -> Target:
 
 def _title(tool: str) -> str:
     return targets()[tool].title if tool in targets() else tool.removeprefix(any_file.PREFIX)
-
-
-def _cure(tool: str) -> str:
-    argument = f'--file "{_title(tool)}"' if tool.startswith(any_file.PREFIX) else tool
-    return f"Run `habitus connect {argument}`, or `habitus disconnect {argument}`."
 
 
 def _plan(tool: str, title: str, prepare: Callable[[], Change], notes: list[str]) -> Plan:

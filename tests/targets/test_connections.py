@@ -85,6 +85,16 @@ def test_when_one_file_does_not_parse_none_is_written(machine, tool, name, conte
     assert machine.theirs() == before
 
 
+def test_connecting_again_after_the_store_was_moved_leaves_no_old_path(machine, home):
+    machine.connect("aider", "opencode")
+    machine.paths.home.rename(home / "moved")
+    moved = Machine(home, store="moved")
+    moved.connect("aider", "opencode")
+    assert moved.holding(str(machine.paths.packs)) == []
+    assert moved.connections.disconnect_all() == []
+    assert moved.theirs() == {}
+
+
 def test_a_read_only_file_is_refused(machine):
     machine.write(".qwen/settings.json", "{}").chmod(0o444)
     with pytest.raises(HabitusError, match="read-only"):

@@ -16,6 +16,10 @@ class YamlItem(Edit):
     key: str
     value: str
 
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return *super().identity, self.key
+
     def is_in(self, text: str) -> bool:
         return self.value in self._settings(text)[self.key]
 
