@@ -40,6 +40,8 @@ def write(
 ) -> None:
     """Write the contract that lets another agent continue the latest conversation, and print it."""
     if context.invoked_subcommand:
+        if project or tool or session or check or as_json:
+            raise HabitusError(f"Give the options after `{context.invoked_subcommand}`, which has its own.")
         return
     folder = existing_folder(project)
     with Habitus() as habitus:

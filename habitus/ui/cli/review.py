@@ -12,7 +12,8 @@ from habitus.ui.cli.output import at_terminal, say
 
 def review() -> None:
     """See what habitus believes and why, and change it with one key."""
-    if not at_terminal():
+    # Textual draws on stderr.
+    if not (at_terminal() and sys.stderr.isatty()):
         raise HabitusError(
             "The review needs a terminal. In a script, use `habitus list --status candidate` and `habitus accept ID`."
         )

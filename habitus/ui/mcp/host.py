@@ -51,7 +51,7 @@ class Host:
             # A server lives as long as its editor, and a new exclusion must hold at once.
             self._habitus.settings = load_settings(self._habitus.paths.config)
             yield self._habitus
-        except HabitusError as error:
+        except (HabitusError, OSError) as error:
             raise ToolError(str(error)) from None
 
     def close(self) -> None:

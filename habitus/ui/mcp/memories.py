@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
+import os
 from typing import Annotated, Literal
 
 from mcp.server import MCPServer
@@ -19,8 +19,8 @@ def register(server: MCPServer, host: Host) -> None:
         project: Annotated[str, Field(description="A project's folder. By default, the current one.")] = "",
     ) -> str:
         """Who the person is, how they like to work, and what was decided in a project."""
-        folder = host.folder / Path(project).expanduser()
-        if not folder.is_dir():
+        folder = host.folder / os.path.expanduser(project)
+        if not os.path.isdir(folder):
             raise ToolError(f"{folder} is not a folder. Give a project's absolute path, or nothing.")
         with host.habitus() as habitus:
             return habitus.pack(folder).markdown() or "There are no memories yet."

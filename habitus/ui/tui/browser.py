@@ -138,7 +138,8 @@ class Browser(View[Sequence[T]]):
         self.loader.discard()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not (self._search.has_focus and action in ("jump", "open", "search", "clear"))
+        # Not `has_focus`, which is set later, so that the enter of a quick `/words` would open a row.
+        return not (self.focused is self._search and action in ("jump", "open", "search", "clear"))
 
     def action_search(self) -> None:
         self.set_focus(self._search)

@@ -56,7 +56,8 @@ async def test_a_model_reads_and_proposes_but_decides_nothing(cli, home):
 
         refused = await session.call_tool("propose_memory", {"text": "word " * 100})
         assert (refused.is_error, "at most 300" in refused.content[0].text) == (True, True)
-        assert (await session.call_tool("get_pack", {"project": "/no/such/folder"})).is_error
+        for project in ("/no/such/folder", "~no-such-user/shop", "a" * 5000):
+            assert "is not a folder" in (await session.call_tool("get_pack", {"project": project})).content[0].text
 
 
 async def test_conversation_search_stays_in_the_project_until_it_is_widened(cli, home):

@@ -1,4 +1,5 @@
 import pytest
+from textual.events import Key
 
 from habitus.core.handoffs import Handoffs
 from tests.support.records import event
@@ -121,6 +122,23 @@ async def test_a_sentence_of_the_journal_becomes_a_memory(filled):
         await press(pilot, "u", "u", "escape")
         assert "Best matches" in screen_text(pilot.app)
     assert filled.memories(["active", "candidate", "rejected"]) == before
+
+
+async def test_remembering_a_sentence_again_leaves_its_memory_as_it_is(habitus):
+    put(habitus, "The port stays 8443.", kind="decision", scope="project")
+    before = habitus.memories()
+    async with reviewing(habitus, "5", "enter", "down", "a") as pilot:
+        assert "a memory already" in screen_text(pilot.app)
+    assert habitus.memories() == before
+
+
+async def test_the_enter_of_a_search_typed_at_once_only_ends_the_search(filled):
+    async with reviewing(filled, "5") as pilot:
+        for name, character in (("slash", "/"), *zip("rerun", "rerun", strict=True), ("enter", "\r")):
+            pilot.app.post_message(Key(name, character))
+        await press(pilot)
+        assert "Best matches" in screen_text(pilot.app)
+        assert pilot.app.focused is pilot.app.view.rows
 
 
 async def test_the_journal_loads_more_as_it_is_scrolled(habitus):

@@ -94,6 +94,8 @@ class Conversation(Browser[Sentence]):
             return
         if item.message.role != "human":
             self.review.complain("Only your own words can be evidence. Press e to write a memory from these.")
+        elif item.remembered:
+            self.review.complain("That is a memory already. Press 2 to change it.")
         elif len(item.text) > MAX_MEMORY_CHARS:
             await self.action_reword()
         else:
