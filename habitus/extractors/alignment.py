@@ -98,6 +98,7 @@ def _by_rules(pair: Pair) -> list[bool]:
         a.standing != b.standing,
         a.compound or b.compound,
         bool(a.refused & (b.words | b.chosen) or b.refused & (a.words | a.chosen)),
+        a.has_opposite_in(b),
         (DELETE in a.words) != (DELETE in b.words),
         *_overlap(_own(a, b) - a.unlisted, _own(b, a) - b.unlisted)[1:],
         *_overlap(_own(a, b), _own(b, a))[1:],

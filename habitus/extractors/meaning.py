@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import dropwhile
+from itertools import dropwhile, product
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from habitus.extractors.clauses import Clause, clauses_of
 from habitus.extractors.describe import profile_of
 from habitus.extractors.language import main_language
 from habitus.extractors.rules import read
-from habitus.extractors.vocabulary import concept_of, concepts_of, topics, topics_by_value, words_of
+from habitus.extractors.vocabulary import concept_of, concepts_of, opposites, topics, topics_by_value, words_of
 from habitus.model import Record
 
 _MOST_WORDS_IN_KEYS = 5
@@ -76,6 +76,14 @@ class Meaning(Record):
     keys: tuple[str, ...] = ()
     """Two statements that share one are neighbours, whatever their cosine."""
 
+    @property
+    def named(self) -> Words:
+        return self.words | self.chosen | self.refused
+
+    def has_opposite_in(self, other: Meaning) -> bool:
+        ours, theirs = self.named - other.named, other.named - self.named
+        return any(frozenset(pair) in opposites() for pair in product(ours, theirs))
+
 
 def meaning_of(text: str) -> Meaning:
     reading = read(text)
@@ -108,7 +116,7 @@ def meaning_of(text: str) -> Meaning:
         numbers=tuple(word.concept for word in main.words if word.role == "number"),
         timing=timed[0].role if timed else "",
         occasion=Clause(timed).concepts - LIGHT,
-        compound=any(each.is_rule and each.concepts - chosen - refused - words - about for each in others),
+        compound=any(_says_more(each, chosen | refused | words, about) for each in others),
         revises=reading.has("revises"),
         standing=reading.has("standing"),
         explicit=reading.explicit,
@@ -117,6 +125,11 @@ def meaning_of(text: str) -> Meaning:
         language=main_language(text),
         keys=tuple(dict.fromkeys(keys)),
     )
+
+
+def _says_more(clause: Clause, said: Words, about: Words) -> bool:
+    """One that takes up what was said and adds a single word only spells it out."""
+    return clause.is_rule and len(clause.concepts - said - about) > bool(clause.concepts & said)
 
 
 def _identity(value: str) -> str:

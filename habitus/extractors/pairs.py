@@ -12,7 +12,7 @@ from safetensors.numpy import load
 
 from habitus.extractors.alignment import Alignment, Pair, align
 from habitus.extractors.encoder import Vectors
-from habitus.extractors.meaning import DELETE, IMPLIED, Meaning, Words
+from habitus.extractors.meaning import DELETE, IMPLIED, Meaning
 from habitus.model import Relation
 
 Weights = Mapping[str, Vectors]
@@ -20,6 +20,8 @@ Weights = Mapping[str, Vectors]
 
 _BATCH = 128
 _UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.15, 0.4, 0.6, 0.85
+_SOME, _MUCH = 0.25, 0.5
+"""Shares of the two statements' concepts that both name."""
 _ONE_SUBJECT_COSINE = 0.45
 
 
@@ -36,36 +38,49 @@ def shipped_weights() -> Weights:
 
 def chances_of(pairs: Sequence[Pair], weights: Weights) -> list[Chances]:
     batches = (align(pairs[at : at + _BATCH]) for at in range(0, len(pairs), _BATCH))
-    return [Chances(*row) for batch in batches for row in _run(batch, weights).round(3).tolist()]
+    return [Chances(*row) for batch in batches for row in _run(batch, weights).astype(float).round(3).tolist()]
 
 
 def decide(pair: Pair, chances: Chances) -> Relation | None:
     """A wrong merge or replacement loses a rule, and a miss only keeps one too many."""
     a, b = pair.a.meaning, pair.b.meaning
-    if pair.ruled in ("same", "opposes"):
-        return "unsure" if getattr(chances, pair.ruled) < _UNLIKELY else pair.ruled
-    if chances.same >= _needed_to_merge(a, b) and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b):
+    if pair.ruled == "same":
+        return "unsure" if chances.same < _UNLIKELY or chances.opposes >= _LIKELY else "same"
+    if pair.ruled == "opposes":
+        return "unsure" if chances.opposes < _UNLIKELY else "opposes"
+    if _merges(a, b, chances):
         return "same"
-    if chances.opposes >= _needed_to_replace(pair) and _named(a) & _named(b) and not (a.compound or b.compound):
+    if _replaces(pair, chances):
         return "opposes"
+    if a.profile.keys() & b.profile.keys():
+        return pair.ruled
     if a.revises or b.revises:
         # A change of mind settles an unsure conflict, so here a flag would not be harmless.
         return pair.ruled if chances.opposes >= _POSSIBLE else None
-    return "unsure" if chances.opposes >= _POSSIBLE or (pair.ruled and chances.both < _SURE) else None
+    doubtful = chances.both < _SURE if pair.ruled else chances.opposes >= _POSSIBLE and _overlap(a, b) >= _MUCH
+    return "unsure" if doubtful else None
 
 
-def _named(meaning: Meaning) -> Words:
-    return meaning.words | meaning.chosen | meaning.refused
+def _overlap(a: Meaning, b: Meaning) -> float:
+    return 2 * len(a.named & b.named) / (len(a.named) + len(b.named) or 1)
 
 
-def _needed_to_merge(a: Meaning, b: Meaning) -> float:
+def _merges(a: Meaning, b: Meaning, chances: Chances) -> bool:
     name_other_things = a.words - b.words - a.unlisted - IMPLIED and b.words - a.words - b.unlisted - IMPLIED
-    return _SURE if name_other_things or bool(a.numbers) != bool(b.numbers) else _LIKELY
+    needed = _SURE if name_other_things or bool(a.numbers) != bool(b.numbers) else _LIKELY
+    return chances.same >= needed and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b)
 
 
-def _needed_to_replace(pair: Pair) -> float:
-    signalled = any(side.meaning.revises or side.meaning.standing for side in (pair.a, pair.b))
-    return _LIKELY if signalled and (pair.ruled or pair.a.vector @ pair.b.vector >= _ONE_SUBJECT_COSINE) else _SURE
+def _replaces(pair: Pair, chances: Chances) -> bool:
+    """Only if the two name something in common, and their words show a change."""
+    a, b = pair.a.meaning, pair.b.meaning
+    if a.compound or b.compound or (a.negative and b.negative) or _overlap(a, b) < _SOME:
+        return False
+    if a.revises or b.revises or a.standing or b.standing:
+        near = pair.ruled or pair.a.vector @ pair.b.vector >= _ONE_SUBJECT_COSINE
+        plain = (a.revises or b.revises) and _overlap(a, b) >= _MUCH
+        return chances.opposes >= (_SURE if not near else _POSSIBLE if plain else _LIKELY)
+    return a.negative != b.negative and chances.opposes >= _SURE
 
 
 def _may_be_reversed(a: Meaning, b: Meaning) -> bool:
@@ -73,6 +88,7 @@ def _may_be_reversed(a: Meaning, b: Meaning) -> bool:
     ours, theirs = a.chosen - b.chosen, b.chosen - a.chosen
     return bool(
         a.negative != b.negative
+        or a.has_opposite_in(b)
         or (DELETE in a.words) != (DELETE in b.words)
         or (a.numbers and b.numbers and a.numbers != b.numbers)
         or (ours and theirs)

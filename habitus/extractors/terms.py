@@ -16,7 +16,7 @@ from habitus.extractors.meaning import ACTS, IMPLIED, LIGHT
 from habitus.extractors.vocabulary import Word, topics_by_value
 from habitus.text import CJK
 
-MOST_TERMS = 12
+MOST_TERMS = 9
 _LEADS = ("use", "purpose", "where", "when", "before", "after", "instead", "not", "without", "place")
 LEAD = slice(-len(_LEADS), None)
 """The traits that say which word of grammar leads up to a term."""

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from importlib.resources import files
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from habitus.extractors.language import Language, languages, languages_of, listed, normalise, topic_file
 from habitus.text import CJK, fold
 
-_TOKEN = re.compile(rf"\d+(?:\.\d+)*(?![^\W{CJK}])|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
+_NUMBER = rf"\d+(?:\.\d+)*(?:(?![^\W{CJK}])|(?=(?:[ap]m|[kmgt]b|ms|px|[ghms])(?![a-z0-9])))"
+_TOKEN = re.compile(rf"{_NUMBER}|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
 _REDACTED = re.compile(r"\[redacted:[^\]]{0,40}\]")
 _CAPITALISED = re.compile(r"(?<=[^.!?] )[A-Z][a-z]+")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=([bgmnpt]))\1(?:ing|ed)|ings?|ed|ies|es|ys|(?<![su])s|e|y)$")
@@ -82,6 +85,12 @@ def topics_by_value() -> dict[str, list[str]]:
 
 
 @cache
+def opposites() -> frozenset[frozenset[str]]:
+    pairs = tomllib.loads((files("habitus.extractors") / "data" / "opposites.toml").read_text("utf-8"))["pairs"]
+    return frozenset(frozenset(map(concept_of, pair.split("/"))) for pair in listed(pairs))
+
+
+@cache
 def _ambiguous_names() -> dict[str, str]:
     values = (value.split("|") for entry in topic_file().values() for value in listed(entry["values"]))
     return {name[1:]: concept_of(names[0]) for names in values for name in names if name[0] == "~"}
@@ -116,7 +125,10 @@ def words_of(text: str) -> list[Word]:
     words, at = [], 0
     while at < len(said):
         size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
-        if size:
+        if size == 1 and said[at] in names and words and (words[-1].role, table[stems[at : at + 1]][1]) == ("use", "empty"):
+            # "We use Make" names a tool.
+            words.append(Word(said[at], said[at], "other"))
+        elif size:
             concept, role = table[stems[at : at + size]]
             words.append(Word(_joined(said[at : at + size]), concept, "number" if concept.isdigit() else role))
         elif said[at] in _ambiguous_names() and (said[at] in names or (words and words[-1].role == "use")):
@@ -128,7 +140,16 @@ def words_of(text: str) -> list[Word]:
             role = "number" if said[at].replace(".", "").isdigit() else "other" if said[at][0].isalnum() else "pause"
             words.append(Word(said[at], said[at] if role == "number" else fold(stems[at]), role))
         at += size or 1
-    return _with_omissions_signed(words)
+    return _with_omissions_signed(list(_with_joints(words, languages_of(text))))
+
+
+def _with_joints(words: list[Word], spoken: tuple[Language, ...]) -> Iterator[Word]:
+    joints = {opener: roles for language in spoken for opener, roles in language.data.get("joints", {}).items()}
+    awaited: dict[str, str] = {}
+    for before, word in pairwise([Word("", "", "pause"), *words]):
+        role = awaited.get(word.said) if before.is_content else None
+        yield Word(word.said, role, role) if role else word
+        awaited = {} if role or word.role == "pause" else joints.get(word.said, awaited)
 
 
 def _with_omissions_signed(words: list[Word]) -> list[Word]:
