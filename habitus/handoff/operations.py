@@ -14,7 +14,8 @@ from typing import Any
 from habitus.handoff.shell import Command, commands
 from habitus.handoff.words import environments
 
-_GIT_OPTIONS = re.compile(r"^git (?:(?:-c \S+|--[a-z-]+(?:=\S+)?) )++")
+_GIT_OPTIONS = re.compile(r"^git (?:(?:(?:-c|--git-dir|--work-tree) \S+|--[a-z-]+(?:=\S+)?) )++")
+_RECURSIVE = re.compile(r"-[dfiv]*+r[dfirv]*+|-recurse|--recursive|/s", re.IGNORECASE)
 _SQL_TEXT = re.compile(r"'[^']*+'|--[^\n]*+")
 _SQL = (
     ("drop", "destructive", r"\b(?:drop\s+(?:table|database|schema|column)|truncate\s+\w)|\.drop(?:database)?\("),
@@ -72,7 +73,7 @@ def operations(line: str) -> tuple[Operation, ...]:
     found: list[Operation] = []
     exported: tuple[str, ...] = ()
     checked = False
-    for command in commands(line):
+    for command in commands(line.replace("\r\n", "\n")):
         exported += () if command.words else command.setting
         checked = checked and command.joined_by in ("&&", "|")
         own = _operations_of(command, exported, checked)
@@ -135,7 +136,7 @@ def _removal(command: Command, operands: tuple[str, ...]) -> _Effect | None:
         return "delete", "" if harmless else "destructive", (*operands[:1], *names)
     if command.program not in ("rm", "del", "rd", "remove-item", "rimraf", "unlink"):
         return None
-    deep = command.program == "rimraf" or any(re.fullmatch(r"-[a-z]*r[a-z]*|--recursive|/s", w.lower()) for w in words)
+    deep = command.program == "rimraf" or any(map(_RECURSIVE.fullmatch, words))
     lasting = [path for path in operands if not _is_regenerated(path)]
     precious = any(map(is_precious, lasting))
     grave = not operands or precious or (lasting and (deep or command.remote))

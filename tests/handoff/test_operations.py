@@ -89,3 +89,17 @@ def test_checks_and_edits_are_found_inside_chains():
 @given(st.lists(st.sampled_from([*"'\"`$()<>|&;\n\\# ", "<<", "rm", "ssh", "bash -c ", "sudo", "git push", "find"])))
 def test_any_line_can_be_parsed(parts):
     assert all(each.kind for each in operations("".join(parts)))
+
+
+@pytest.mark.parametrize(
+    ("line", "risk"),
+    [
+        ("git push \\\r\n  --force origin topic", "destructive"),
+        ("git --work-tree site reset --hard", "destructive"),
+        ("Remove-Item -Force notes.txt", ""),
+        ("Remove-Item -Recurse -Force docs", "destructive"),
+        ("rm -fR docs", "destructive"),
+    ],
+)
+def test_other_spellings_of_a_command(line, risk):
+    assert [operation.risk for operation in operations(line)] == [risk]
