@@ -81,8 +81,8 @@ class Meaning(Record):
         return self.words | self.chosen | self.refused
 
     def has_opposite_in(self, other: Meaning) -> bool:
-        ours, theirs = self.named - other.named, other.named - self.named
-        return any(frozenset(pair) in opposites() for pair in product(ours, theirs))
+        here, there = self.named | {self.activity}, other.named | {other.activity}
+        return any(frozenset(pair) in opposites() for pair in product(here - there, there - here))
 
 
 def meaning_of(text: str) -> Meaning:

@@ -12,14 +12,14 @@ from safetensors.numpy import load
 
 from habitus.extractors.alignment import Alignment, Pair, align
 from habitus.extractors.encoder import Vectors
-from habitus.extractors.meaning import DELETE, IMPLIED, Meaning
+from habitus.extractors.meaning import DELETE, Meaning
 from habitus.model import Relation
 
 Weights = Mapping[str, Vectors]
 """Each holds the same tensor of several networks, whose answers are averaged."""
 
 _BATCH = 128
-_UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.15, 0.4, 0.6, 0.85
+_UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.2, 0.4, 0.65, 0.85
 _SOME, _MUCH = 0.25, 0.5
 """Shares of the two statements' concepts that both name."""
 _ONE_SUBJECT_COSINE = 0.45
@@ -48,7 +48,7 @@ def decide(pair: Pair, chances: Chances) -> Relation | None:
         return "unsure" if chances.same < _UNLIKELY or chances.opposes >= _LIKELY else "same"
     if pair.ruled == "opposes":
         return "unsure" if chances.opposes < _UNLIKELY else "opposes"
-    if _merges(a, b, chances):
+    if chances.same >= _LIKELY and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b):
         return "same"
     if _replaces(pair, chances):
         return "opposes"
@@ -65,21 +65,19 @@ def _overlap(a: Meaning, b: Meaning) -> float:
     return 2 * len(a.named & b.named) / (len(a.named) + len(b.named) or 1)
 
 
-def _merges(a: Meaning, b: Meaning, chances: Chances) -> bool:
-    name_other_things = a.words - b.words - a.unlisted - IMPLIED and b.words - a.words - b.unlisted - IMPLIED
-    needed = _SURE if name_other_things or bool(a.numbers) != bool(b.numbers) else _LIKELY
-    return chances.same >= needed and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b)
-
-
 def _replaces(pair: Pair, chances: Chances) -> bool:
     """Only if the two name something in common, and their words show a change."""
     a, b = pair.a.meaning, pair.b.meaning
     if a.compound or b.compound or (a.negative and b.negative) or _overlap(a, b) < _SOME:
         return False
+    if a.chosen and a.chosen == b.chosen and a.numbers == b.numbers:
+        return False
     if a.revises or b.revises or a.standing or b.standing:
-        near = pair.ruled or pair.a.vector @ pair.b.vector >= _ONE_SUBJECT_COSINE
-        plain = (a.revises or b.revises) and _overlap(a, b) >= _MUCH
-        return chances.opposes >= (_SURE if not near else _POSSIBLE if plain else _LIKELY)
+        alike = _overlap(a, b) >= _MUCH
+        comparable = alike or all(each.used or each.chosen or each.numbers for each in (a, b))
+        if not pair.ruled and not (comparable and pair.a.vector @ pair.b.vector >= _ONE_SUBJECT_COSINE):
+            return chances.opposes >= _SURE
+        return chances.opposes >= (_POSSIBLE if alike and (a.revises or b.revises) else _LIKELY)
     return a.negative != b.negative and chances.opposes >= _SURE
 
 

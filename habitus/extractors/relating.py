@@ -95,7 +95,8 @@ def _relate_words(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
         if reordered:
             return "opposes"
         return _relate_numbers(a, b)
-    if len(here ^ there) == 2 and here & there and a.negative == b.negative and a.has_opposite_in(b):
+    one_word_apart = here & there and max(len(here - there), len(there - here)) == 1
+    if one_word_apart and a.negative == b.negative and a.has_opposite_in(b):
         return "opposes" if (a.standing or b.standing) and not a.negative else "unsure"
     nested = here < there or there < here
     if a.negative != b.negative:

@@ -125,7 +125,12 @@ def words_of(text: str) -> list[Word]:
     words, at = [], 0
     while at < len(said):
         size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
-        if size == 1 and said[at] in names and words and (words[-1].role, table[stems[at : at + 1]][1]) == ("use", "empty"):
+        if (
+            size == 1
+            and said[at] in names
+            and words
+            and (words[-1].role, table[stems[at : at + 1]][1]) == ("use", "empty")
+        ):
             # "We use Make" names a tool.
             words.append(Word(said[at], said[at], "other"))
         elif size:
