@@ -48,7 +48,7 @@ def align(pairs: Sequence[Pair]) -> Alignment:
     ours = _matches(a, b, equal, likeness, u, v)
     theirs = _matches(b, a, equal.swapaxes(1, 2), likeness.swapaxes(1, 2), v, u)
     shared = (equal.any(2).sum(1) + equal.any(1).sum(1)) / (a.present.sum(1) + b.present.sum(1))
-    likest = np.where(~equal.any(2)[:, :, None] & ~equal.any(1)[:, None], likeness, 0).max((1, 2))
+    likest = np.where(equal.any(2, keepdims=True) | equal.any(1, keepdims=True), 0, likeness).max((1, 2))
     whole = np.column_stack([3 * (u * v).sum(1), 2 * shared, likest, [_by_rules(pair) for pair in pairs]])
     return Alignment(np.stack([ours, theirs], 1), np.stack([a.present, b.present], 1), whole.astype(np.float32))
 
@@ -67,7 +67,7 @@ def _matches(
         shared,
         best,
         best * ~shared,
-        (likeness * ~equal.any(1)[:, None]).max(2).clip(0) * ~shared,
+        (likeness * ~equal.any(1, keepdims=True)).max(2).clip(0) * ~shared,
         likeness.max(1)[pair, match] - best,
         agrees * best,
         agrees * shared,

@@ -50,6 +50,8 @@ def decide(pair: Pair, chances: Chances) -> Relation | None:
         return "unsure" if chances.opposes < _UNLIKELY else "opposes"
     if chances.same >= _LIKELY and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b):
         return "same"
+    if {a.activity, b.activity} == {"show", "store"}:
+        return pair.ruled
     if _replaces(pair, chances):
         return "opposes"
     if a.profile.keys() & b.profile.keys():

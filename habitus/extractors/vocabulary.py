@@ -122,7 +122,8 @@ def words_of(text: str) -> list[Word]:
     said = _TOKEN.findall(normalise(text))
     stems = tuple(map(stem, said))
     names = {name.lower() for name in _CAPITALISED.findall(text)}
-    words, at = [], 0
+    words: list[Word] = []
+    at = 0
     while at < len(said):
         size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
         if (

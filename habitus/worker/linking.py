@@ -56,7 +56,9 @@ def _neighbours(
         if key in row_of:
             on_topic[topic].append(row_of[key])
     in_reach = cosines >= LEAST_COSINE
-    explicit = np.array([near and meaning(c.text).explicit for c, near in zip(claims, in_reach.any(0), strict=True)])
+    explicit = np.zeros(len(claims), bool)
+    for row in np.flatnonzero(in_reach.any(0)).tolist():
+        explicit[row] = meaning(claims[row].text).explicit
 
     def wording(row: int) -> Wording:
         return Wording(claims[row].text, meaning(claims[row].text), table[row])

@@ -88,6 +88,11 @@ def test_a_possible_reversal_is_not_merged_however_sure_the_model_is(encoder, pa
     assert decide(asked, Chances(same=1.0, opposes=0.0, both=0.0)) != "same"
 
 
+def test_how_a_thing_is_shown_does_not_replace_how_it_is_stored(encoder):
+    given = neighbours(encoder, [("Always store dates in UTC", "From now on show dates in local time")])
+    assert relations(encoder, given) == [None]
+
+
 def test_odd_texts_are_left_to_the_rules(encoder):
     texts = ["", "Always", "Always use \ud800", "以后都用 ▁", "Always " + "check every single widget " * 40]
     given = neighbours(encoder, list(combinations(texts, 2)))
