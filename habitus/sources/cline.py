@@ -11,7 +11,7 @@ from habitus.model import Permission
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.editors import EDITOR_VARIABLES, VS_CODE
-from habitus.sources.streams import document_has_fields, files_under, modified, neighbour_json, read_document
+from habitus.sources.streams import document_has_fields, files_under, listed_in, modified, neighbour_json, read_document
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import (
     Json,
@@ -99,8 +99,8 @@ class _Task:
         self._offered: list[object] = []
 
     def read(self, folder: Path) -> None:
-        history = objects(neighbour_json(folder.parent.parent / "state/taskHistory.json"))
-        listed = next((task for task in history if task.get("id") == folder.name), {})
+        history = folder.parent.parent / "state/taskHistory.json"
+        listed = listed_in(history, "id", folder.name, "cwdOnTaskInitialization", "workspace", "parentTaskId")
         about = listed | mapping(neighbour_json(folder / "history_item.json"))
         started = str(self._entries[0].get("ts")) if self._entries else ""
         project = string(about.get("cwdOnTaskInitialization") or about.get("workspace")) or None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
-from habitus.sources.streams import document_has_fields, files_under, modified, neighbour_json, read_document
+from habitus.sources.streams import document_has_fields, files_under, listed_in, modified, read_document
 from habitus.sources.transcript import Transcript
 from habitus.sources.values import Json, dig, digest, local_path, mapping, objects, sequence, string, text_of
 
@@ -31,9 +31,7 @@ class Continue(Source):
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         out, document = Transcript(self.name, modified(path)), mapping(read_document(path))
         out.begin(document.get("sessionId"), local_path(document.get("workspaceDirectory")))
-        for listed in objects(neighbour_json(path.with_name(_INDEX))):
-            if listed.get("sessionId") == out.session:
-                out.guess_time(listed.get("dateCreated"))
+        out.guess_time(listed_in(path.with_name(_INDEX), "sessionId", out.session, "dateCreated").get("dateCreated"))
         previous: Json = {}
         for item in objects(document.get("history")):
             out.attempt(_item, out, item, bool(previous.get("conversationSummary")))

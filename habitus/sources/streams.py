@@ -8,11 +8,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
 from habitus.sources.base import UnreadableLogError
-from habitus.sources.values import Json, embedded, parse_json
+from habitus.sources.values import Json, embedded, objects, parse_json, string
 
 MEGABYTE = 1 << 20
 MAX_LINE_BYTES = 64 * MEGABYTE
@@ -137,6 +138,21 @@ def neighbour_text(path: Path) -> str:
 
 def neighbour_json(path: Path) -> Any:
     return embedded(neighbour_text(path))
+
+
+def listed_in(index: Path, key: str, name: str, *fields: str) -> Json:
+    """`fields` of the item whose `key` is `name`, in a list of every conversation. It is parsed once, not for each."""
+    try:
+        status = index.stat()
+    except OSError:
+        return {}
+    return _listing(index, (status.st_size, status.st_mtime_ns), key, fields).get(name, {})
+
+
+@lru_cache(maxsize=4)
+def _listing(index: Path, _version: tuple[int, int], key: str, fields: tuple[str, ...]) -> dict[str, Json]:
+    items = objects(neighbour_json(index))
+    return {string(item.get(key)): {field: item.get(field) for field in fields} for item in items}
 
 
 def modified(path: Path) -> datetime:
