@@ -14,7 +14,7 @@ from habitus.extractors.encoder import Encoder, open_model
 from training.calibration import calibrate
 from training.corpus import FOLDS, load
 from training.linear import fit_filter, logits_of
-from training.tuning import cache_states, fit_adapter
+from training.tuning import cache_states, fit_on_real, fit_on_written
 
 SHIPPED = Path(__file__).parent.parent / "habitus" / "extractors" / "data" / "weights.safetensors"
 
@@ -32,12 +32,15 @@ def main() -> None:
     encoder = Encoder(DEFAULT_MODEL)
     model = open_model(DEFAULT_MODEL)
     states = cache_states(model, rows)
+    print("Fitting on the written sentences", file=sys.stderr)
+    start = fit_on_written(model, [row for row in rows if row.fold is None], states)
 
     def fit(held_out: int | None) -> dict[str, np.ndarray]:
         print("Fitting on everyone" if held_out is None else f"Fitting without fold {held_out}", file=sys.stderr)
-        seen = [row for row in rows if row.fold != held_out]
-        weights = fit_filter(seen)
-        return weights | fit_adapter(model, seen, logits_of(weights, seen), states)
+        seen = [message for message in messages if held_out is None or message.fold != held_out]
+        seen_rows = [row for message in seen for row in rows[message.rows]]
+        weights = fit_filter(seen_rows)
+        return weights | fit_on_real(model, start, seen_rows, logits_of(weights, seen), states)
 
     folds = [fit(number) for number in range(FOLDS)]
     for_all, for_folds = calibrate(encoder, messages, rows, folds)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from habitus.extractors.encoder import Encoder
-from habitus.extractors.features import context_features
 from habitus.extractors.judge import obstacle_to
 from habitus.extractors.scorer import LASTING, Weights, blend_features, shortlist
 from training.corpus import REAL, Labelled, Row
 from training.linear import fit_blend, logits_of
 
 # Each threshold is set by a rate on a language's unselected messages.
-FILTER_PASSES = 0.21
+FILTER_PASSES = 0.18
 """Of the sentences. This sets the cost of a first import."""
 WRONG_ACTIVE = 0.004
 """Of the messages that hold no memory."""
-CANDIDATES = 0.122
+CANDIDATES = {"en": 0.118, "vi": 0.138, "zh": 0.138}
 HINTS = 0.1
 """Sentences for each message."""
 
@@ -30,7 +29,7 @@ def calibrate(
     fold_of = np.array([row.fold for row in rows])
     lexical = np.zeros(len(rows))
     for number, weights in enumerate(folds):
-        lexical[fold_of == number] = logits_of(weights, [row for row in rows if row.fold == number])
+        lexical[fold_of == number] = logits_of(weights, [m for m in messages if m.fold == number])
     natural = {code: [m for m in messages if m.source == code and m.record["set"] == "natural"] for code in REAL}
     passes = {
         code: np.quantile(np.concatenate([lexical[m.rows] for m in found]), 1 - FILTER_PASSES)
@@ -40,6 +39,7 @@ def calibrate(
         [
             m.rows.start + at
             for m in messages
+            if m.fold is not None
             for at in shortlist(m.parsed, lexical[m.rows], lambda s: passes[s.language])
         ]
     )
@@ -47,9 +47,8 @@ def calibrate(
     for number, weights in enumerate(folds):
         held_out = scored[fold_of[scored] == number]
         adapted[held_out] = encoder.classify([rows[at].sentence.reading.plain for at in held_out], weights)[:, LASTING]
-    context = [features for m in messages for features in context_features(m.parsed, list(lexical[m.rows]))]
     features = np.array(
-        [blend_features(row.sentence, *rest) for row, *rest in zip(rows, context, lexical, adapted, strict=True)]
+        [blend_features(own, lexical[m.rows].tolist(), at) for m in messages for at, own in enumerate(adapted[m.rows])]
     )
 
     def blend_of(chosen: np.ndarray) -> np.ndarray:
@@ -59,16 +58,20 @@ def calibrate(
     scores = np.zeros(len(rows))
     for at in scored:
         scores[at] = 1 / (1 + np.exp(-blends[fold_of[at]] @ np.append(features[at], 1)))
-    english = _thresholds(natural["en"], scores)
+    english = _thresholds(natural["en"], scores, CANDIDATES["en"])
     thresholds = {
-        f"thresholds.{code}": np.array([passes[code], *_thresholds(found, scores, english[-1])], np.float32)
+        f"thresholds.{code}": np.array(
+            [passes[code], *_thresholds(found, scores, CANDIDATES[code], english[-1])], np.float32
+        )
         for code, found in natural.items()
     }
     for_all, *for_folds = ({"blend": blend} | thresholds for blend in (blend_of(scored), *blends))
     return for_all, for_folds
 
 
-def _thresholds(natural: list[Labelled], scores: np.ndarray, least_active: float = 0) -> tuple[float, float, float]:
+def _thresholds(
+    natural: list[Labelled], scores: np.ndarray, candidates: float, least_active: float = 0
+) -> tuple[float, float, float]:
     """Those of a hint, a candidate and an active memory. A small sample may only raise the last."""
     free = [
         np.where([not obstacle_to(m.parsed, each) for each in m.parsed.sentences], scores[m.rows], 0) for m in natural
@@ -76,5 +79,5 @@ def _thresholds(natural: list[Labelled], scores: np.ndarray, least_active: float
     wrong = [max(found, default=0) for m, found in zip(natural, free, strict=True) if m.record["label"] == "none"]
     active = max(float(np.quantile(wrong, 1 - WRONG_ACTIVE)), least_active)
     waiting = np.sort(np.concatenate([scores[m.rows][found < active] for m, found in zip(natural, free, strict=True)]))
-    hint, candidate = (waiting[-int(share * len(natural))] for share in (CANDIDATES + HINTS, CANDIDATES))
+    hint, candidate = (waiting[-int(share * len(natural))] for share in (candidates + HINTS, candidates))
     return hint, candidate, active

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from habitus.extractors.features import context_features
 from habitus.extractors.message import Message, Parsed, Sentence, parse
 from habitus.text import fold
 
 FOLDS = 4
 REAL = ("en", "vi", "zh")
+VALIDATED = (*REAL, "written-vi")
 EXAMPLES = Path(__file__).parent / "examples"
 _DISPUTED = 0.5
 """The target for a span on which reasonable people would disagree."""
@@ -25,9 +27,11 @@ Record = dict[str, Any]
 @dataclass
 class Row:
     sentence: Sentence
+    context: list[float]
     source: str
     person: str
-    fold: int
+    fold: int | None
+    """None for a written sentence that every fit sees."""
     natural: bool
     label: str
     """Its message's: `must`, `may` or `none`."""
@@ -45,21 +49,23 @@ class Row:
 class Labelled:
     record: Record
     source: str
+    fold: int | None
     parsed: Parsed
     rows: slice
 
 
 def load(corpus: Path) -> tuple[list[Labelled], list[Row]]:
-    sources = {name: _read(corpus / f"{name}.jsonl") for name in (*REAL, "written-en", "written-vi")}
+    sources = {name: _read(corpus / f"{name}.jsonl") for name in (*VALIDATED, "written-en")}
     sources |= {f"examples-{path.stem}": list(_examples(path)) for path in sorted(EXAMPLES.glob("*.txt"))}
     messages: list[Labelled] = []
     rows: list[Row] = []
     for source, records in sources.items():
-        folds = folds_of(records)
+        folds = folds_of(records) if source in VALIDATED else {}
         for record, message in zip(records, messages_of(records), strict=True):
             parsed = parse(message)
-            new = list(_rows(record, parsed, source, folds[record["person"]]))
-            messages.append(Labelled(record, source, parsed, slice(len(rows), len(rows) + len(new))))
+            number = folds.get(record["person"])
+            new = list(_rows(record, parsed, source, number))
+            messages.append(Labelled(record, source, number, parsed, slice(len(rows), len(rows) + len(new))))
             rows += new
     _temper_repeats(rows)
     return messages, rows
@@ -96,7 +102,7 @@ def _examples(path: Path) -> Iterator[Record]:
         if line.startswith("["):
             label = line.strip("[]").split()
         elif line and not line.startswith("#"):
-            for text in dict.fromkeys([line, fold(line)] if path.stem == "vi" else [line]):
+            for text in dict.fromkeys([line, fold(line)] if path.stem.startswith("vi") else [line]):
                 memories = [{"kind": label[0], "scope": label[1], "span": text}] if len(label) == 2 else []
                 yield {
                     "person": f"{path.stem}-{zlib.crc32(line.encode()) % 20}",
@@ -108,7 +114,7 @@ def _examples(path: Path) -> Iterator[Record]:
                 }
 
 
-def _rows(record: Record, parsed: Parsed, source: str, fold_number: int) -> Iterator[Row]:
+def _rows(record: Record, parsed: Parsed, source: str, fold_number: int | None) -> Iterator[Row]:
     spans = [(record["text"].find(memory["span"]), memory) for memory in record["memories"]]
 
     def memory_of(sentence: Sentence) -> Record | None:
@@ -120,7 +126,7 @@ def _rows(record: Record, parsed: Parsed, source: str, fold_number: int) -> Iter
         return None
 
     memories = [memory_of(sentence) for sentence in parsed.sentences]
-    for sentence, memory in zip(parsed.sentences, memories, strict=True):
+    for sentence, context, memory in zip(parsed.sentences, context_features(parsed), memories, strict=True):
         if memory:
             # Not every sentence of a long span is a memory by itself.
             target, weight = 1.0 if record["label"] == "must" else _DISPUTED, memories.count(memory) ** -0.7
@@ -129,7 +135,17 @@ def _rows(record: Record, parsed: Parsed, source: str, fold_number: int) -> Iter
         kind, scope = (memory["kind"], memory["scope"]) if memory else (None, None)
         natural = record["set"] == "natural"
         yield Row(
-            sentence, source, record["person"], fold_number, natural, record["label"], target, weight, kind, scope
+            sentence,
+            context,
+            source,
+            record["person"],
+            fold_number,
+            natural,
+            record["label"],
+            target,
+            weight,
+            kind,
+            scope,
         )
 
 

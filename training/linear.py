@@ -10,31 +10,39 @@ from sklearn.linear_model import LogisticRegression
 
 from habitus.extractors.features import ngrams, sentence_features
 from habitus.extractors.scorer import Filter, Weights
-from training.corpus import Row
+from training.corpus import Labelled, Row
 
-_FEATURE_SCALE = 0.35
-_WRITTEN_WEIGHT = 0.5
+_FEATURE_SCALE = 0.25
+_WRITTEN_WEIGHT = 0.4
 
 
 def fit_filter(rows: list[Row]) -> dict[str, np.ndarray]:
+    """Written sentences are cleaner than real ones and have no context, so they get columns of their own for what
+    holds only of them. Those columns are dropped afterwards."""
     grams = [ngrams(row.sentence) for row in rows]
     columns = {gram: column for column, gram in enumerate(shared_ngrams(rows, grams))}
     cells = [(n, columns[g], len(found) ** -0.5) for n, found in enumerate(grams) for g in found if g in columns]
     at_row, at_column, values = zip(*cells, strict=True)
     words = sparse.csr_matrix((values, (at_row, at_column)), shape=(len(rows), len(columns)))
-    features = np.array([sentence_features(row.sentence) for row in rows], float) * _FEATURE_SCALE
+    real = np.array([[row.real] for row in rows])
+    own = np.array([sentence_features(row.sentence) for row in rows], float) * _FEATURE_SCALE
+    context = np.array([row.context for row in rows], float) * _FEATURE_SCALE
+    kept = sparse.hstack([words, own, context * real])
+    written = sparse.hstack([words, own, np.full((len(rows), 1), 3.0)]).multiply(~real)
     weights = np.array([row.weight * (1 + 2 * row.target if row.real else _WRITTEN_WEIGHT) for row in rows])
-    fitted = _regress(sparse.hstack([words, features], "csr"), rows, weights, 2.0)
+    fitted = _regress(sparse.hstack([kept, written], "csr"), rows, weights, 3.0)
+    features = fitted[len(columns) : kept.shape[1]] * _FEATURE_SCALE
     return {
         "filter.hashes": np.array(list(columns), np.uint32),
         "filter.ngrams": fitted[: len(columns)].astype(np.float16),
-        "filter.features": np.append(fitted[len(columns) : -1] * _FEATURE_SCALE, fitted[-1]).astype(np.float32),
+        "filter.features": np.append(features, fitted[-1]).astype(np.float32),
     }
 
 
-def logits_of(weights: Weights, rows: list[Row]) -> np.ndarray:
+def logits_of(weights: Weights, messages: list[Labelled]) -> np.ndarray:
+    """One for each of the messages' rows."""
     fitted = Filter(weights)
-    return np.array([fitted.logit(row.sentence) for row in rows])
+    return np.array([logit for message in messages for logit in fitted.logits(message.parsed)])
 
 
 def shared_ngrams(rows: list[Row], grams: list[set[int]]) -> list[int]:
@@ -51,9 +59,7 @@ def shared_ngrams(rows: list[Row], grams: list[set[int]]) -> list[int]:
 def fit_blend(rows: list[Row], features: np.ndarray) -> np.ndarray:
     """`features` must come from models that did not see the row's person."""
     weights = np.array([row.weight * _blend_weight(row) for row in rows])
-    # The two models' scores are scaled up, so that the penalty falls on the many small features.
-    scale = np.append([5.0, 5.0], np.ones(features.shape[1] - 2))
-    blend = _regress(sparse.csr_matrix(features * scale), rows, weights, 0.05) * np.append(scale, 1)
+    blend = _regress(sparse.csr_matrix(features), rows, weights, 1.0)
     # Positives were sought out, so the intercept is set again on unselected messages, where the base rate is true.
     natural = np.array([row.natural and row.label != "may" for row in rows])
     logits = features[natural] @ blend[:-1] + blend[-1]

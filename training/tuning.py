@@ -14,16 +14,20 @@ from training.corpus import Row
 from training.layers import adaptable_layers, frozen_states
 
 RANK = 16
-EPOCHS = 4
 BATCH = 24
-LEARNING_RATE = 1.2e-3
-REAL_NEGATIVES = 1100
-WRITTEN = 1800
-"""How many of each are drawn for an epoch, beside all the real positives."""
-_TOKEN_DROPOUT = 0.08
+WRITTEN_EPOCHS = 2
+REAL_EPOCHS = 2
+REAL_NEGATIVES = 1300
+WRITTEN = 400
+"""How many of each are drawn for an epoch on real messages, beside all the real positives."""
+_TOKEN_DROPOUT = 0.14
+_SMOOTHING = 0.1
+"""The labels leave room, and a model that is sure of them puts its worst mistakes at the top."""
+
+States = dict[str, torch.Tensor]
 
 
-def cache_states(model: Any, rows: list[Row]) -> dict[str, torch.Tensor]:
+def cache_states(model: Any, rows: list[Row]) -> States:
     texts = sorted({row.sentence.reading.plain for row in rows})
     return {
         texts[index]: state.half()
@@ -60,32 +64,44 @@ class Tuned(torch.nn.Module):
         return found
 
 
-def fit_adapter(
-    model: Any, rows: list[Row], lexical: np.ndarray, states: dict[str, torch.Tensor], seed: int = 0
+def fit_on_written(model: Any, rows: list[Row], states: States) -> Tuned:
+    """The start of every fit. It has seen no real person, so the folds can share it."""
+    torch.manual_seed(0)
+    tuned = Tuned(model)
+    _fit(tuned, [rows] * WRITTEN_EPOCHS, states, 1.2e-3, np.random.default_rng(0))
+    return tuned
+
+
+def fit_on_real(
+    model: Any, start: Tuned, rows: list[Row], lexical: np.ndarray, states: States
 ) -> dict[str, np.ndarray]:
     """`lexical` holds the filter's logits: negatives that it finds hard are drawn more often."""
-    torch.manual_seed(seed)
-    random = np.random.default_rng(seed)
+    torch.manual_seed(0)
+    random = np.random.default_rng(0)
     tuned = Tuned(model)
-    sentences = [states[row.sentence.reading.plain] for row in rows]
-    batches = [batch for _ in range(EPOCHS) for batch in _batches(_draw(rows, lexical, random), sentences, random)]
+    tuned.load_state_dict(start.state_dict())
+    epochs = [[rows[index] for index in _draw(rows, lexical, random)] for _ in range(REAL_EPOCHS)]
+    _fit(tuned, epochs, states, 8e-4, random)
+    return tuned.weights()
+
+
+def _fit(tuned: Tuned, epochs: list[list[Row]], states: States, rate: float, random: np.random.Generator) -> None:
+    batches = [batch for rows in epochs for batch in _batches(rows, states, random)]
     trained = [parameter for parameter in tuned.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(trained, LEARNING_RATE, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(trained, rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 30, 1 - step / len(batches)))
     for batch in batches:
-        thinned = [sentences[index][_kept(len(sentences[index]))] for index in batch]
-        _loss(tuned(thinned), [rows[index] for index in batch]).backward()
+        _loss(tuned([_thinned(states[row.sentence.reading.plain]) for row in batch]), batch).backward()
         torch.nn.utils.clip_grad_norm_(trained, 1.0)
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
-    return tuned.weights()
 
 
-def _kept(length: int) -> torch.Tensor:
-    kept = torch.rand(length) > _TOKEN_DROPOUT
+def _thinned(tokens: torch.Tensor) -> torch.Tensor:
+    kept = torch.rand(len(tokens)) > _TOKEN_DROPOUT
     kept[0] = True
-    return kept
+    return tokens[kept]
 
 
 def _draw(rows: list[Row], lexical: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -99,8 +115,8 @@ def _draw(rows: list[Row], lexical: np.ndarray, random: np.random.Generator) -> 
     return np.concatenate([np.flatnonzero(real & (target > 0)), negatives, some(~real * weight, WRITTEN)])
 
 
-def _batches(drawn: np.ndarray, sentences: list[torch.Tensor], random: np.random.Generator) -> list[list[int]]:
-    ordered = sorted(drawn, key=lambda index: len(sentences[index]) * random.uniform(0.85, 1.15))
+def _batches(rows: list[Row], states: States, random: np.random.Generator) -> list[list[Row]]:
+    ordered = sorted(rows, key=lambda row: len(states[row.sentence.reading.plain]) * random.uniform(0.88, 1.12))
     return [ordered[at : at + BATCH] for at in random.permutation(range(0, len(ordered), BATCH))]
 
 
@@ -109,7 +125,8 @@ def _loss(outputs: torch.Tensor, rows: list[Row]) -> torch.Tensor:
     target = torch.tensor([row.target for row in rows])
     kind = torch.tensor([KINDS.index(row.kind) if row.kind else 0 for row in rows])
     personal = torch.tensor([float(row.scope == "user") for row in rows])
-    lasting = functional.binary_cross_entropy_with_logits(outputs[:, LASTING], target, reduction="none")
+    softened = target * (1 - _SMOOTHING) + 0.3 * _SMOOTHING
+    lasting = functional.binary_cross_entropy_with_logits(outputs[:, LASTING], softened, reduction="none")
     details = functional.cross_entropy(outputs[:, KIND], kind, reduction="none")
     details += functional.binary_cross_entropy_with_logits(outputs[:, PERSONAL], personal, reduction="none")
     return (weight * (lasting + 0.4 * target * details)).mean()

@@ -21,8 +21,8 @@ from torch.nn import functional
 
 from habitus.extractors.tokens import Tokens
 
-FROZEN, ADAPTED = slice(0, 4), slice(4, 8)
-"""The layers of the learned score. The top third is tuned to paraphrase, and tells a rule from a task less well."""
+FROZEN, ADAPTED = slice(0, 5), slice(5, 10)
+"""The layers of the learned score. With all twelve it was no better, and slower."""
 MOST_SCORED_TOKENS = 48
 
 _MOST_TOKENS = 128

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 import zlib
-from collections.abc import Sequence
 from itertools import pairwise
 
 from habitus.extractors.message import Parsed, Sentence
@@ -45,20 +44,20 @@ def sentence_features(sentence: Sentence) -> list[float]:
     ]
 
 
-def context_features(parsed: Parsed, lexical: Sequence[float]) -> list[list[float]]:
+def context_features(parsed: Parsed) -> list[list[float]]:
     """For each sentence, what the rest of the message and the conversation say about it."""
     message, count = parsed.message, len(parsed.sentences)
     cut_share = sum(piece.end - piece.start for piece in parsed.cut) / max(len(message.text), 1)
     product_share = sum(each.reading.has("product") for each in parsed.sentences) / max(count, 1)
     personal = any(_FIRST_PERSON.search(each.reading.plain) for each in parsed.sentences)
-    earlier = "\n".join(message.previous)
+    earlier, lines = "\n".join(message.previous), message.text.count("\n") + 1
     rows = []
     for index, sentence in enumerate(parsed.sentences):
         piece = sentence.piece
-        around = [*lexical[max(index - 2, 0) : index], *lexical[index + 1 : index + 3]]
         rows.append(
             [
                 math.log(count),
+                math.log(lines),
                 count == 1,
                 index == 0,
                 index == count - 1,
@@ -70,7 +69,6 @@ def context_features(parsed: Parsed, lexical: Sequence[float]) -> list[list[floa
                 "?" in message.before[-200:],
                 len(piece.text) > 40 and piece.text in earlier,
                 bool(piece.heading) and read(piece.heading).has("standing", "general", "reminder", "practice"),
-                sum(map(probability, around)) / len(around) if around else 0.0,
             ]
         )
     return rows

@@ -8,7 +8,7 @@ from habitus.extractors.choices import chosen_option
 from habitus.extractors.describe import finding_of, stated_kind, stated_scope
 from habitus.extractors.habits import may_be_habit
 from habitus.extractors.message import BARE_HEADING_CHARS, Parsed, Sentence
-from habitus.extractors.rules import EXPLICIT, Reading, read
+from habitus.extractors.rules import Reading, read
 from habitus.extractors.scorer import Estimate, Thresholds
 from habitus.extractors.wording import shortened
 from habitus.model import Finding, Kind, Scope, Strength
@@ -17,6 +17,7 @@ _EXPLICIT_SCORE = 0.85
 _OPTION_SCORE = 0.4
 _HOPELESS = {"go_ahead", "reported", "quotation"}
 _PERSONAL = 0.7
+_ASIDE = 2
 _SHORT_MESSAGE = 6
 """In a message of more sentences, which may be an unmarked paste, the score must not contradict an explicit rule."""
 
@@ -51,7 +52,7 @@ def judge(parsed: Parsed, sentence: Sentence, estimate: Estimate | None, limits:
         return Explanation(piece.text, None, score, reasons)
     if strength == "active" and reading.explicit:
         score = max(score or 0.0, _EXPLICIT_SCORE)
-    scope = stated_scope(reading, kind, message.project_name) or _likely_scope(reading, estimate, strength)
+    scope = stated_scope(reading, kind, message.project_name) or _likely_scope(parsed, reading, estimate, strength)
     found = {
         "start": piece.start,
         "end": piece.end,
@@ -120,8 +121,12 @@ def _kind(reading: Reading, estimate: Estimate | None) -> Kind:
     return "identity" if reading.has("about_self") else "preference"
 
 
-def _likely_scope(reading: Reading, estimate: Estimate | None, strength: Strength) -> Scope:
-    """A stated preference, or a habit, follows the person. Anything less plain stays here unless it sounds personal."""
-    if reading.has(*EXPLICIT) or strength == "hint" or estimate is None or estimate.personal is None:
+def _likely_scope(parsed: Parsed, reading: Reading, estimate: Estimate | None, strength: Strength) -> Scope:
+    """A stated preference, or a habit, follows the person. Anything less plain stays here unless it sounds personal.
+
+    An "always" or a "never" in the middle of a brief is less plain: it is mostly about the work in hand.
+    """
+    stated = reading.has("standing", "taste") or (reading.has("always") and len(parsed.sentences) <= _ASIDE)
+    if stated or strength == "hint" or estimate is None or estimate.personal is None:
         return "user"
     return "user" if estimate.personal >= _PERSONAL else "project"

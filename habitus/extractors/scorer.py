@@ -54,10 +54,13 @@ class Filter:
         self._ngrams = dict(zip(weights["filter.hashes"].tolist(), weights["filter.ngrams"].tolist(), strict=True))
         *self._features, self._bias = weights["filter.features"].tolist()
 
-    def logit(self, sentence: Sentence) -> float:
+    def logits(self, parsed: Parsed) -> list[float]:
+        return list(map(self._logit, parsed.sentences, context_features(parsed)))
+
+    def _logit(self, sentence: Sentence, context: list[float]) -> float:
         grams = ngrams(sentence)
         words = math.fsum(self._ngrams.get(gram, 0.0) for gram in grams) / math.sqrt(len(grams))
-        rules = sum(w * x for w, x in zip(self._features, sentence_features(sentence), strict=True) if x)
+        rules = sum(w * x for w, x in zip(self._features, sentence_features(sentence) + context, strict=True) if x)
         return float(words + rules + self._bias)
 
 
@@ -69,8 +72,10 @@ def shortlist(parsed: Parsed, logits: Sequence[float], least: Callable[[Sentence
     return sorted({*explicit, *likely[:MOST_SCORED]})
 
 
-def blend_features(sentence: Sentence, context: list[float], lexical: float, adapted: float) -> list[float]:
-    return [adapted, lexical, *sentence_features(sentence), *context]
+def blend_features(adapted: float, logits: Sequence[float], index: int) -> list[float]:
+    """Memories come in clusters, so the best of the other sentences counts. More inputs than these only overfit."""
+    others = [*logits[:index], *logits[index + 1 :]]
+    return [adapted, logits[index], max(others, default=0.0), not others]
 
 
 class LearnedScorer:
@@ -92,17 +97,16 @@ class LearnedScorer:
         estimates: list[list[Estimate | None]] = [[None] * len(parsed.sentences) for parsed in messages]
         passed = []
         for number, parsed in enumerate(messages):
-            logits = [self._filter.logit(sentence) for sentence in parsed.sentences]
-            if indexes := shortlist(parsed, logits, lambda sentence: self.thresholds(sentence).filter):
-                context = context_features(parsed, logits)
-                passed += [(number, i, parsed.sentences[i], context[i], logits[i]) for i in indexes]
+            logits = self._filter.logits(parsed)
+            indexes = shortlist(parsed, logits, lambda sentence: self.thresholds(sentence).filter)
+            passed += [(number, index, parsed.sentences[index].reading.plain, logits) for index in indexes]
         if not passed:
             return estimates
-        texts = list(dict.fromkeys(sentence.reading.plain for _, _, sentence, _, _ in passed))
+        texts = list(dict.fromkeys(text for _, _, text, _ in passed))
         outputs = dict(zip(texts, self._encoder().classify(texts, self._weights), strict=True))
-        for number, index, sentence, around, lexical in passed:
-            output = outputs[sentence.reading.plain]
-            logit = self._weights["blend"] @ [*blend_features(sentence, around, lexical, output[LASTING]), 1.0]
+        for number, index, text, logits in passed:
+            output = outputs[text]
+            logit = self._weights["blend"] @ [*blend_features(output[LASTING], logits, index), 1.0]
             # Rounded, so that the last bits of a batch's arithmetic do not show.
             lasting, personal = (round(probability(float(value)), 3) for value in (logit, output[PERSONAL]))
             estimates[number][index] = Estimate(lasting, KINDS[int(output[KIND].argmax())], personal)
