@@ -78,6 +78,7 @@ def _thresholds(
     ]
     wrong = [max(found, default=0) for m, found in zip(natural, free, strict=True) if m.record["label"] == "none"]
     active = max(float(np.quantile(wrong, 1 - WRONG_ACTIVE)), least_active)
-    waiting = np.sort(np.concatenate([scores[m.rows][found < active] for m, found in zip(natural, free, strict=True)]))
-    hint, candidate = (waiting[-int(share * len(natural))] for share in (candidates + HINTS, candidates))
+    waiting = [scores[m.rows][found < active] for m, found in zip(natural, free, strict=True)]
+    ranked = np.sort(np.concatenate([np.zeros(len(natural)), *waiting]))
+    hint, candidate = (ranked[-int(share * len(natural))] for share in (candidates + HINTS, candidates))
     return hint, candidate, active

@@ -54,9 +54,9 @@ class Labelled:
     rows: slice
 
 
-def load(corpus: Path) -> tuple[list[Labelled], list[Row]]:
+def load(corpus: Path, examples: Path = EXAMPLES) -> tuple[list[Labelled], list[Row]]:
     sources = {name: _read(corpus / f"{name}.jsonl") for name in (*VALIDATED, "written-en")}
-    sources |= {f"examples-{path.stem}": list(_examples(path)) for path in sorted(EXAMPLES.glob("*.txt"))}
+    sources |= {f"examples-{path.stem}": list(read_examples(path)) for path in sorted(examples.glob("*.txt"))}
     messages: list[Labelled] = []
     rows: list[Row] = []
     for source, records in sources.items():
@@ -95,7 +95,7 @@ def _read(path: Path) -> list[Record]:
     return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
 
-def _examples(path: Path) -> Iterator[Record]:
+def read_examples(path: Path) -> Iterator[Record]:
     """A `[kind scope]` or `[none]` line labels the sentences below it. Accents are also tried without."""
     label: list[str] = []
     for line in path.read_text("utf-8").splitlines():

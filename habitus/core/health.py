@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from habitus import extractors
 from habitus.core.context import Context
 from habitus.core.gate import EXCLUDED, TRACKED
 from habitus.core.intake import roots_of
@@ -112,7 +113,7 @@ def status(context: Context) -> Status:
             f"A message made the extractor fail and was set aside ({event.tool}, conversation {event.session}, "
             f"{event.at:%Y-%m-%d %H:%M} UTC). `habitus reextract` tries it again."
         )
-    if _has_another_extractor(context):
+    if store.db.meta("extractor") not in (None, "", extractors.VERSION):
         warnings.append(
             "Your earlier messages were read by another version of the extractor. "
             "`habitus reextract` applies this one to them, and keeps your verdicts."
@@ -131,15 +132,6 @@ def status(context: Context) -> Status:
         devices=devices(paths),
         warnings=warnings,
     )
-
-
-def _has_another_extractor(context: Context) -> bool:
-    if not (used := context.store.db.meta("extractor")):
-        return False
-    # The daemon imports this module, and must stay without numpy.
-    from habitus.extractors import extract
-
-    return bool(used != extract.VERSION)
 
 
 def _tools(context: Context) -> tuple[dict[str, ToolStatus], list[str]]:

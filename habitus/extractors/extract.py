@@ -15,9 +15,7 @@ from habitus.extractors.scorer import Estimate, LearnedScorer, Weights, shipped_
 from habitus.extractors.similarity import SimilarityScorer
 from habitus.model import Finding
 
-__all__ = ["VERSION", "Explanation", "Extractor", "Feedback", "Message"]
-
-VERSION = "learned-2"
+__all__ = ["Explanation", "Extractor", "Feedback", "Message"]
 
 Estimates = list[list[Estimate | None]]
 

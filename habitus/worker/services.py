@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from habitus.config import Settings
 from habitus.errors import HabitusError
+from habitus.extractors import VERSION
 from habitus.extractors.encoder import Encoder
-from habitus.extractors.extract import VERSION, Message
+from habitus.extractors.extract import Message
 from habitus.store.index import VectorIndex
 from habitus.store.memories import SHOWN
 from habitus.store.store import Store

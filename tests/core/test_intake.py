@@ -11,7 +11,7 @@ from habitus.core import health, privacy
 from habitus.core.facade import Habitus
 from habitus.core.gate import TRACKED
 from habitus.core.retention import drop_old_events
-from habitus.extractors.extract import VERSION
+from habitus.extractors import VERSION
 from habitus.model import Bar
 from habitus.store.journal import Selection
 from habitus.text import PACK_CLOSE, PACK_OPEN
