@@ -16,7 +16,9 @@ from habitus.model import Finding, Kind, Scope, Strength
 _EXPLICIT_SCORE = 0.85
 _OPTION_SCORE = 0.4
 _HOPELESS = {"go_ahead", "reported", "quotation"}
-_PERSONAL = 0.7
+_UNDECIDED = {"question", "trial"}
+_PERSONAL = 0.8
+"""A memory that wrongly follows the person steers every project, so the model must be sure."""
 _ASIDE = 2
 _SHORT_MESSAGE = 6
 """In a message of more sentences, which may be an unmarked paste, the score must not contradict an explicit rule."""
@@ -70,7 +72,7 @@ def _strength(
 ) -> Strength | None:
     reading = sentence.reading
     text = sentence.piece.text
-    if reading.doubts & _HOPELESS or {"question", "trial"} <= reading.doubts:
+    if reading.doubts & _HOPELESS or reading.doubts >= _UNDECIDED:
         return None
     if text[-1] in ":：" and len(text) <= BARE_HEADING_CHARS:
         reasons.append("it only introduces what follows")
@@ -80,7 +82,10 @@ def _strength(
             return "active"
         reasons.append("but it scores low, in a long message that may be a paste")
         return "candidate"
-    if score is not None and score >= limits.candidate:
+    if score is not None and reading.has("always") and reading.doubts == {"product"}:
+        reasons.append("its score decides whether it is a rule or a wish")
+        return "active" if score >= limits.candidate else "candidate"
+    if score is not None and score >= (limits.active if reading.doubts & _UNDECIDED else limits.candidate):
         sure = score >= limits.active
         reasons.append("its score is high enough " + ("to keep it" if sure else "for the inbox, not for the pack"))
         return "active" if sure else "candidate"

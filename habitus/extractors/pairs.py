@@ -19,10 +19,10 @@ Weights = Mapping[str, Vectors]
 """Each holds the same tensor of several networks, whose answers are averaged."""
 
 _BATCH = 128
-_UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.2, 0.4, 0.65, 0.85
+_REMOTE, _UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.1, 0.2, 0.4, 0.65, 0.85
 _SOME, _MUCH = 0.25, 0.5
 """Shares of the two statements' concepts that both name."""
-_ONE_SUBJECT_COSINE = 0.45
+_UNRELATED_COSINE, _ONE_SUBJECT_COSINE = 0.25, 0.45
 
 
 class Chances(NamedTuple):
@@ -45,10 +45,10 @@ def decide(pair: Pair, chances: Chances) -> Relation | None:
     """A wrong merge or replacement loses a rule, and a miss only keeps one too many."""
     a, b = pair.a.meaning, pair.b.meaning
     if pair.ruled == "same":
-        return "unsure" if chances.same < _UNLIKELY or chances.opposes >= _LIKELY else "same"
+        return "unsure" if chances.same < _UNLIKELY or chances.opposes >= _POSSIBLE else "same"
     if pair.ruled == "opposes":
         return "unsure" if chances.opposes < _UNLIKELY else "opposes"
-    if chances.same >= _LIKELY and chances.opposes < _UNLIKELY and not _may_be_reversed(a, b):
+    if chances.same >= _LIKELY and chances.opposes < _REMOTE and not _may_be_reversed(a, b):
         return "same"
     if {a.activity, b.activity} == {"show", "store"}:
         return pair.ruled
@@ -72,12 +72,13 @@ def _replaces(pair: Pair, chances: Chances) -> bool:
     a, b = pair.a.meaning, pair.b.meaning
     if a.compound or b.compound or (a.negative and b.negative) or _overlap(a, b) < _SOME:
         return False
-    if a.chosen and a.chosen == b.chosen and a.numbers == b.numbers:
+    cosine = pair.a.vector @ pair.b.vector
+    if cosine < _UNRELATED_COSINE or (a.chosen and a.chosen == b.chosen and a.numbers == b.numbers):
         return False
     if a.revises or b.revises or a.standing or b.standing:
         alike = _overlap(a, b) >= _MUCH
         comparable = alike or all(each.used or each.chosen or each.numbers for each in (a, b))
-        if not pair.ruled and not (comparable and pair.a.vector @ pair.b.vector >= _ONE_SUBJECT_COSINE):
+        if not pair.ruled and not (comparable and cosine >= _ONE_SUBJECT_COSINE):
             return chances.opposes >= _SURE
         return chances.opposes >= (_POSSIBLE if alike and (a.revises or b.revises) else _LIKELY)
     return a.negative != b.negative and chances.opposes >= _SURE

@@ -63,7 +63,9 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
         values = frozenset().union(*(topic.values for topic in shared))
         names = {topic.name for topic in contested}
         objects = a.acted_on and b.acted_on and names and names.isdisjoint(_MANNERS)
-        several = objects or (here and names.intersection(_ONE_PER_PERSON))
+        # A project may hold several languages, and naming a version of one does not give up the others.
+        version = "code_language" in names and bool(a.numbers) != bool(b.numbers) and not (a.revises or b.revises)
+        several = objects or version or (here and names.intersection(_ONE_PER_PERSON))
         if same_place and not several and not (ours | theirs) - values:
             return "opposes"
         return "unsure" if same_place or nested else None

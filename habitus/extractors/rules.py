@@ -48,7 +48,7 @@ NAMES = (*EXPLICIT, *CUES, *DOUBTS, *OTHERS)
 
 # A rule for the assistant may well mention a fault or a page: "From now on tell me if it fails".
 _TOLERATED = {
-    "standing": {"bug"},
+    "standing": {"bug", "product"},
     "always": {"bug"},
     "decided": {"product"},
     "convention": {"product"},
@@ -76,7 +76,7 @@ class Reading:
         tolerated = {doubt for name in self.rules for doubt in _TOLERATED.get(name, ())}
         if self.has("decided", "convention", "identity"):
             tolerated.add("vague")
-        if (self.has("standing", "always") and self.has("practice")) or {"taste", "names_tool"} <= self.rules:
+        if {"always", "practice"} <= self.rules or {"taste", "names_tool"} <= self.rules:
             tolerated.add("product")
         if self.has("quotation") and read(re.split('["“「]', self.text)[0]).has(*EXPLICIT):
             tolerated.add("quotation")
