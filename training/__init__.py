@@ -1,1 +1,1 @@
-"""Rebuilds the weights of the learned score: `python -m training CORPUS`."""
+"""Rebuilds the fitted weights: `python -m training CORPUS`."""

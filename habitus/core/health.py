@@ -157,7 +157,8 @@ def _tools(context: Context) -> tuple[dict[str, ToolStatus], list[str]]:
             limitation=source.limitation if source else None,
         )
         warnings += [f"{name}: {warning}" for warning in log_warnings(states)]
-        warnings += [f"{name}: {problem}" for problem in connection.problems] if connection else []
+        if connection:
+            warnings += [f"{name}: {each}" for each in (*connection.problems, connection.awaiting) if each]
     for name in sorted({*settings.exclude_tools, *settings.extra_roots} - tools.keys()):
         warnings.append(f"The config names a tool {name!r}, which habitus does not know. Known: {', '.join(sources)}.")
     return tools, warnings

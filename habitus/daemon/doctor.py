@@ -69,7 +69,9 @@ def _open_store(paths: Paths) -> Iterator[Check]:
             yield from (Check(name=f"{name} logs", result="warning", detail=each) for each in log_warnings(states))
         for name, state in habitus.connections.states().items():
             yield from (Check(name=name, result="fault", detail=str(problem)) for problem in state.problems)
-            if state.connected and not state.problems:
+            if state.awaiting:
+                yield Check(name=name, result="warning", detail=state.awaiting)
+            elif state.connected and not state.problems:
                 yield Check(name=name, result="ok", detail="connected")
 
 

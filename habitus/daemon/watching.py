@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 _QUIET_MILLISECONDS = 200
 _LONGEST_WAIT_MILLISECONDS = 800
+_UNDECODABLE = "Unable to decode path"
+"""How watchfiles gives up at a file name that is not UTF-8."""
 
 
 class Watcher:
@@ -56,25 +58,33 @@ class Watcher:
         self._threads, self._watched = [], ()
 
     def _run(self, folders: list[str], recursive: bool, stop: threading.Event) -> None:
-        try:
-            for changes in watchfiles.watch(
-                *folders,
-                watch_filter=None,
-                recursive=recursive,
-                stop_event=stop,
-                step=_QUIET_MILLISECONDS,
-                debounce=_LONGEST_WAIT_MILLISECONDS,
-                ignore_permission_denied=True,
-                raise_interrupt=False,
-            ):
-                for path in {path for _, path in changes}:
-                    self._report(path)
-        except Exception as error:  # The inotify limit, mostly; its type varies with the platform.
-            log.exception("file events are not available")
-            self.problem = (
-                f"File events are not available ({type(error).__name__}), so logs are only polled. "
-                "On Linux, raise fs.inotify.max_user_watches."
-            )
+        while not stop.is_set():
+            try:
+                self._follow(folders, recursive, stop)
+            except Exception as error:  # The inotify limit, mostly; its type varies with the platform.
+                if _UNDECODABLE in str(error):
+                    # The events that came with it are left to the next poll.
+                    continue
+                log.exception("file events are not available")
+                self.problem = (
+                    f"File events are not available ({type(error).__name__}), so logs are only polled. "
+                    "On Linux, raise fs.inotify.max_user_watches."
+                )
+            return
+
+    def _follow(self, folders: list[str], recursive: bool, stop: threading.Event) -> None:
+        for changes in watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            recursive=recursive,
+            stop_event=stop,
+            step=_QUIET_MILLISECONDS,
+            debounce=_LONGEST_WAIT_MILLISECONDS,
+            ignore_permission_denied=True,
+            raise_interrupt=False,
+        ):
+            for path in {path for _, path in changes}:
+                self._report(path)
 
     def _report(self, changed: str) -> None:
         for real, owners in self._roots.items():

@@ -19,7 +19,7 @@ Weights = Mapping[str, Vectors]
 """Each holds the same tensor of several networks, whose answers are averaged."""
 
 _BATCH = 128
-_REMOTE, _UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.1, 0.2, 0.4, 0.65, 0.85
+_REMOTE, _UNLIKELY, _POSSIBLE, _LIKELY, _SURE = 0.05, 0.2, 0.4, 0.65, 0.85
 _SOME, _MUCH = 0.25, 0.5
 """Shares of the two statements' concepts that both name."""
 _UNRELATED_COSINE, _ONE_SUBJECT_COSINE = 0.25, 0.45

@@ -30,6 +30,7 @@ from habitus.sources.values import Json
 
 _ZIP = b"PK\x03\x04"
 _MEMBER = re.compile(r"(?:^|/)conversations(?:-\d++)?\.json$")
+_BOUNDARY_CHARS = 200
 _BETWEEN = re.compile(r"[\s,\[\]]*+")
 
 
@@ -110,9 +111,13 @@ def _items(stream: IO[bytes], out: Transcript) -> Iterator[Any]:
             out.skipped["conversation that is damaged, cut short or too large"] += 1
             # Conversations all open with the same field, which is how the next one is found.
             opening = re.match(r'\{\s*+"\w++"', text)
-            following = opening and re.search(r"\}\s*+,\s*+(?=" + re.escape(opening[0]) + ")", text)
-            if not following:
+            if not opening:
                 return
+            boundary = re.compile(r"\}\s*+,\s*+(?=" + re.escape(opening[0]) + ")")
+            while not (following := boundary.search(text)):
+                if not (more := reader.read(MEGABYTE)):
+                    return
+                text = text[-_BOUNDARY_CHARS:] + more
             position = following.end()
         else:
             yield item

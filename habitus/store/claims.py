@@ -41,6 +41,8 @@ class Claims:
             "INSERT INTO claims VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET text = ?2, vector = NULL", key, text
         )
         self._file_topics(key, text)
+        if known is not None:
+            self._db.count_change("vectors")
         return True
 
     def link_by_topic(self, key: str, text: str) -> None:
@@ -90,6 +92,7 @@ class Claims:
     def start_over(self) -> None:
         """Have every claim embedded and linked again, after a change of model or of extractor."""
         self._db.run("UPDATE claims SET vector = NULL")
+        self._db.count_change("vectors")
         for claim in self._claims("1"):
             self._file_topics(claim.key, claim.text)
 
@@ -102,7 +105,8 @@ class Claims:
     def drop_unused(self, keys: Collection[str]) -> None:
         self.unsettle([*keys, *(other for others in self.links(keys).values() for other in others)])
         unused = "NOT EXISTS (SELECT 1 FROM statements WHERE claim = claims.key)"
-        self._db.run(f"DELETE FROM claims WHERE key IN {EACH} AND {unused}", each(keys))
+        if self._db.run(f"DELETE FROM claims WHERE key IN {EACH} AND {unused}", each(keys)):
+            self._db.count_change("vectors")
 
     def unsettle(self, keys: Collection[str]) -> None:
         self._db.run_many("INSERT OR IGNORE INTO unsettled VALUES (?)", ((key,) for key in keys))

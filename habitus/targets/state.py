@@ -27,6 +27,8 @@ class ConnectionState:
     hook_last_ran: datetime | None = None
     problems: tuple[str, ...] = ()
     """Each is one line that names its cure."""
+    awaiting: str | None = None
+    """What the person has yet to do in the tool itself."""
 
 
 def state_of(target: Target, wiring: Wiring, record: Record) -> ConnectionState:
@@ -41,9 +43,8 @@ def state_of(target: Target, wiring: Wiring, record: Record) -> ConnectionState:
             problems.append(f"{target.title} now reads {edit.path}. {cure}")
     if any(starts_habitus(vars(edit)) for edit in edits) and not Path(record.tools[tool].python).exists():
         problems.append(f"It starts habitus with {record.tools[tool].python}, which is gone. {cure}")
-    if target.hook_needs and ran is None:
-        problems.append(f"Its hook has not run yet. {target.hook_needs}")
-    return ConnectionState(target.title, found, True, ran, tuple(dict.fromkeys(problems)))
+    awaiting = f"Its hook has not run yet. {target.hook_needs}" if target.hook_needs and ran is None else None
+    return ConnectionState(target.title, found, True, ran, tuple(dict.fromkeys(problems)), awaiting)
 
 
 def cure_for(tool: str) -> str:

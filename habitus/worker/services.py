@@ -16,7 +16,7 @@ from habitus.store.memories import SHOWN
 from habitus.store.store import Store
 from habitus.worker.feedback import current_feedback, reconsider_candidates
 from habitus.worker.learning import Learner
-from habitus.worker.linking import link_new_claims
+from habitus.worker.linking import Linker
 from habitus.worker.sampling import closeness, sample_conversations
 from habitus.worker.vectors import unpacked
 
@@ -31,6 +31,7 @@ class Services:
         self._encoder: Encoder | None = None
         self._index = VectorIndex(store.paths.index)
         self._learner = Learner(store, self.encoder, self._model)
+        self._linker = Linker(store, self.encoder)
         offered = (self.load, self.learn, self.sample, self.upkeep, self.similar, self.similar_messages, self.explain)
         self.methods: dict[str, Callable[..., Any]] = {method.__name__: method for method in offered}
 
@@ -53,7 +54,7 @@ class Services:
         reconsider_candidates(store)
         try:
             self._learner.read_batch(trust_headless)
-            link_new_claims(store, self.encoder)
+            self._linker.link_new_claims()
         finally:
             store.settle()
         if not store.db.meta("extractor"):
@@ -74,7 +75,7 @@ class Services:
         """The cosine of each of the memories nearest in meaning, by id."""
         self._follow_model()
         while self._store.claims.count_to_embed():
-            link_new_claims(self._store, self.encoder)
+            self._linker.link_new_claims()
         self._store.settle()
         vector = self.encoder().embed([query])[0]
         cosines = self._with_index(lambda: self._index.nearest("claims", vector, count))

@@ -57,7 +57,11 @@ def test_neither_order_nor_batch_matters(encoder, listed):
 
 
 BEYOND_THE_RULES = [
-    ("Always document environment variables in the README", "From now on list every env var in the README", "same"),
+    (
+        "Always explain your plan before you start coding",
+        "From now on tell me what you intend to do before writing any code",
+        "same",
+    ),
     ("Never use tabs in YAML files", "YAML files must never contain tabs", "same"),
     ("We chose Lato as the heading font", "We're switching the heading font to Merriweather", "opposes"),
 ]

@@ -54,6 +54,15 @@ def test_a_damaged_conversation_costs_only_itself(home, monkeypatch):
     }
 
 
+def test_a_conversation_far_past_the_limit_costs_only_itself(home, monkeypatch):
+    monkeypatch.setattr(exports, "MEGABYTE", 64)
+    monkeypatch.setattr(exports, "MAX_DOCUMENT_BYTES", 4000)
+    reading = Reading(home).load(
+        write_json(home / "a.json", [chat("a", "One."), chat("b", "x" * 50_000), chat("c", "Two.")])
+    )
+    assert (reading.human, sum(reading.skipped.values())) == (["One.", "Two."], 1)
+
+
 def test_a_zip_bomb_is_refused(home, monkeypatch):
     monkeypatch.setattr(streams, "MAX_DOCUMENT_BYTES", 1 << 20)
     archive = zipped(home / "a.zip", {"conversations.json": json.dumps([chat("a", "One.")]) + " " * (20 << 20)})

@@ -26,7 +26,8 @@ def test_every_tool_gets_the_pack_and_leaves_no_trace(home, platform):
     machine.connect(*TOOLS)
     assert machine.publish(BRIEF) == []
     assert all(machine.connections.pack_for(tool, [BRIEF], None, 800).chosen == (BRIEF,) for tool in TOOLS)
-    assert {tool for tool, state in machine.connections.states().items() if state.problems} == {"codex", "trae"}
+    assert {tool for tool, state in machine.connections.states().items() if state.awaiting} == {"codex", "trae"}
+    assert not any(state.problems for state in machine.connections.states().values())
     assert all(machine.connections.plan_connect(tool, [BRIEF]).diff == "" for tool in TOOLS)
     for tool in TOOLS:
         machine.disconnect(tool)
@@ -227,7 +228,8 @@ def test_faults_are_named_with_their_cure(machine):
     machine.write(".codex/AGENTS.override.md", "Override.\n")
     [problem] = machine.publish(BRIEF)
     assert "habitus connect codex" in problem
-    gone, moved, untrusted = machine.connections.states()["codex"].problems
+    state = machine.connections.states()["codex"]
+    (gone, moved), untrusted = state.problems, state.awaiting
     assert ("is gone" in gone, "AGENTS.override.md" in moved, "/hooks" in untrusted) == (True, True, True)
     machine.connect("codex")
     assert machine.publish(BRIEF) == []

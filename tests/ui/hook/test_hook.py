@@ -48,7 +48,7 @@ def test_records_when_it_last_ran(machine):
     assert machine.connections.states()["codex"].hook_last_ran is None
     machine.hook("codex", "start")
     state = machine.connections.states()["codex"]
-    assert (state.hook_last_ran is not None, state.problems) == (True, ())
+    assert (state.hook_last_ran is not None, state.problems, state.awaiting) == (True, (), None)
 
 
 @pytest.mark.parametrize(
