@@ -15,8 +15,8 @@ FILTER_PASSES = 0.18
 """Of the sentences. This sets the cost of a first import."""
 WRONG_ACTIVE = 0.004
 """Of the messages that hold no memory."""
-CANDIDATES = {"en": 0.13, "vi": 0.145, "zh": 0.145}
-"""Sentences for each message, as are the hints. Repeats merge, so the inbox gets about a tenth fewer."""
+CANDIDATES = {"en": 0.13, "vi": 0.145, "zh": 0.18}
+"""Sentences for each message, as are the hints. Repeats merge, so the inbox gets fewer: 11 to 14 in 100."""
 HINTS = 0.1
 
 Calibration = dict[str, np.ndarray]

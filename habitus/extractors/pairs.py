@@ -48,7 +48,10 @@ def decide(pair: Pair, chances: Chances) -> Relation | None:
         return "unsure" if chances.same < _UNLIKELY or chances.opposes >= _POSSIBLE else "same"
     if pair.ruled == "opposes":
         return "unsure" if chances.opposes < _UNLIKELY else "opposes"
-    if chances.same >= _LIKELY and chances.opposes < _REMOTE and not _may_be_reversed(a, b):
+    # Nearly every reversal says that something changes, so with such words less doubt is allowed.
+    changes = a.standing or b.standing or a.revises or b.revises
+    tolerated = _REMOTE if changes and chances.same < _SURE else _UNLIKELY
+    if chances.same >= _LIKELY and chances.opposes < tolerated and not _may_be_reversed(a, b):
         return "same"
     if {a.activity, b.activity} == {"show", "store"}:
         return pair.ruled

@@ -95,6 +95,16 @@ def test_naming_the_project_keeps_a_preference_there(find):
     ]
 
 
+def test_a_rule_in_the_middle_of_a_brief_stays_in_the_project(find):
+    rule = "Always use the central API client."
+    brief = f"Build the orders list. Fetch the orders on mount. {rule} Show a total."
+    assert [(f.text, f.scope) for text in (rule, brief) for f in find(text)] == [(rule, "user"), (rule, "project")]
+
+
+def test_from_now_on_holds_for_the_product_too(find):
+    assert [found.strength for found in find("From now on the page size is 50.")] == ["active"]
+
+
 def test_a_passing_instruction_can_form_a_habit_and_a_task_cannot(find):
     [found] = find("Fix the cart total. Run the linter.", hints=True)
     assert (found.text, found.strength, found.habit_forming) == ("Run the linter.", "hint", True)
@@ -109,8 +119,8 @@ def test_the_language_is_hinted_once_in_a_conversation(find):
 
 
 def test_verdicts_move_similar_sentences(find, encoder):
-    text = "Our services talk through the gateway."
-    alike, none = encoder.embed(["Our services talk through the gateway"]), encoder.embed([])
+    text = "money is in cents here"
+    alike, none = encoder.embed(["Money is in cents."]), encoder.embed([])
     [plain] = find(text)
     [raised] = find(text, feedback=Feedback(alike, none))
     assert (plain.strength, raised.strength) == ("candidate", "active")
