@@ -11,7 +11,7 @@ from training.corpus import REAL, Labelled, Row
 from training.linear import fit_blend, logits_of
 
 # Each threshold is set by a rate on a language's unselected messages.
-FILTER_PASSES = 0.18
+FILTER_PASSES = 0.16
 """Of the sentences. This sets the cost of a first import."""
 WRONG_ACTIVE = 0.004
 """Of the messages that hold no memory."""

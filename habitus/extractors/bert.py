@@ -8,21 +8,22 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from habitus.extractors.linears import Linear, exact, quick
 from habitus.extractors.tokens import Tokens
 
 FROZEN, ADAPTED = slice(0, 5), slice(5, 10)
-"""The layers of the learned score. With all twelve it was no better, and slower."""
+"""The layers of the learned score, which run in 8 bits. Ending at the twelfth was no better, and slower."""
 MOST_SCORED_TOKENS = 48
 
 _MOST_TOKENS = 128
@@ -32,7 +33,17 @@ _SPACE = 6
 """The piece that only marks the start of a word."""
 _WORDS = "embeddings.word_embeddings.weight"
 
-Layer = dict[str, torch.Tensor]
+Tensors = dict[str, torch.Tensor]
+
+
+class Layer(NamedTuple):
+    project: Linear
+    """To the query, the key and the value at once."""
+    mix: Linear
+    widen: Linear
+    narrow: Linear
+    tensors: Tensors
+    """Those of its two norms."""
 
 
 class Bert:
@@ -46,7 +57,7 @@ class Bert:
             size = int.from_bytes(file.read(8), "little")
             self._start, self._index = 8 + size, json.loads(file.read(size))
         self._embeddings = self._tensors("embeddings.")
-        self._layers = [self._tensors(f"encoder.layer.{number}.") for number in range(config["num_hidden_layers"])]
+        self._layers = [_layer(self._of_layer(number), exact) for number in range(config["num_hidden_layers"])]
         self._adapted: tuple[Mapping[str, NDArray[Any]], list[Layer]] | None = None
         # A batch to each core. Torch's own threads share every small step, and mostly wait for one another.
         cores = min(os.cpu_count() or 1, _MOST_THREADS)
@@ -58,8 +69,10 @@ class Bert:
 
     def classify(self, texts: Sequence[str], weights: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
         if self._adapted is None or self._adapted[0] is not weights:
-            adapted = [_adapted(layer, weights, number) for number, layer in enumerate(self._layers[ADAPTED])]
-            self._adapted = weights, self._layers[FROZEN] + adapted
+            numbers = range(len(self._layers))
+            frozen = map(self._of_layer, numbers[FROZEN])
+            adapted = (_adapted(self._of_layer(number), weights, at) for at, number in enumerate(numbers[ADAPTED]))
+            self._adapted = weights, [_layer(tensors, quick) for tensors in chain(frozen, adapted)]
         means = self._means(self._tokens.of(texts, MOST_SCORED_TOKENS), self._adapted[1])
         return np.asarray(means @ weights["head.weight"].T + weights["head.bias"], np.float32)
 
@@ -68,7 +81,10 @@ class Bert:
         vectors = self._word_vectors([token for word in tokens for token in word]).numpy()
         return np.split(vectors, np.cumsum([len(word) for word in tokens]))[:-1]
 
-    def _tensors(self, prefix: str) -> Layer:
+    def _of_layer(self, number: int) -> Tensors:
+        return self._tensors(f"encoder.layer.{number}.")
+
+    def _tensors(self, prefix: str) -> Tensors:
         tensors = {}
         for name, entry in self._index.items():
             if name.startswith(prefix) and name.endswith((".weight", ".bias")) and name != _WORDS:
@@ -111,35 +127,41 @@ class Bert:
 
     def _through(self, layer: Layer, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         shapes = [(len(list(same)), length) for length, same in groupby(lengths)]
-        sizes = [count * length for count, length in shapes]
-        projections = [
-            torch.split(_dense(states, layer, f"attention.self.{part}"), sizes) for part in ("query", "key", "value")
-        ]
+        parts = torch.split(layer.project(states), [count * length for count, length in shapes])
         attended = []
-        for shape, *parts in zip(shapes, *projections, strict=True):
-            query, key, value = (part.view(*shape, self._heads, -1).transpose(1, 2) for part in parts)
+        for shape, part in zip(shapes, parts, strict=True):
+            query, key, value = part.view(*shape, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
             attended.append(
                 functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(-1, self.width)
             )
-        states = states + _dense(torch.cat(attended), layer, "attention.output.dense")
-        states = self._normed(states, layer, "attention.output.LayerNorm")
-        inner = functional.gelu(_dense(states, layer, "intermediate.dense"))
-        return self._normed(states + _dense(inner, layer, "output.dense"), layer, "output.LayerNorm")
+        states = self._normed(states + layer.mix(torch.cat(attended)), layer.tensors, "attention.output.LayerNorm")
+        states = states + layer.narrow(functional.gelu(layer.widen(states)))
+        return self._normed(states, layer.tensors, "output.LayerNorm")
 
-    def _normed(self, states: torch.Tensor, layer: Layer, name: str) -> torch.Tensor:
+    def _normed(self, states: torch.Tensor, tensors: Tensors, name: str) -> torch.Tensor:
         return functional.layer_norm(
-            states, [self.width], layer[f"{name}.weight"], layer[f"{name}.bias"], self._epsilon
+            states, [self.width], tensors[f"{name}.weight"], tensors[f"{name}.bias"], self._epsilon
         )
 
 
-def _dense(states: torch.Tensor, layer: Layer, name: str) -> torch.Tensor:
-    return functional.linear(states, layer[f"{name}.weight"], layer[f"{name}.bias"])
+def _layer(tensors: Tensors, make: Callable[[torch.Tensor, torch.Tensor], Linear]) -> Layer:
+    def linear(*names: str) -> Linear:
+        weight, bias = (torch.cat([tensors[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
+        return make(weight, bias)
+
+    return Layer(
+        linear("attention.self.query", "attention.self.key", "attention.self.value"),
+        linear("attention.output.dense"),
+        linear("intermediate.dense"),
+        linear("output.dense"),
+        {name: tensor for name, tensor in tensors.items() if "LayerNorm" in name},
+    )
 
 
-def _adapted(layer: Layer, weights: Mapping[str, NDArray[Any]], number: int) -> Layer:
-    """The layer, with the adapter's low-rank change added to each of its linear maps."""
-    changed = dict(layer)
-    for name, tensor in layer.items():
+def _adapted(tensors: Tensors, weights: Mapping[str, NDArray[Any]], number: int) -> Tensors:
+    """A layer's tensors, with the adapter's low-rank change added to each of its linear maps."""
+    changed = dict(tensors)
+    for name, tensor in tensors.items():
         if tensor.ndim == 2:
             prefix = f"adapter.{number}.{name.removesuffix('.weight')}"
             up, down = (torch.tensor(weights[f"{prefix}.{part}"]).float() for part in ("up", "down"))

@@ -59,3 +59,17 @@ def test_the_default_model_is_known_in_a_folder_too():
     name = DEFAULT_MODEL.partition("/")[2]
     assert all(map(is_default_model, [DEFAULT_MODEL, name, f"/models/{name}"]))
     assert not is_default_model("sentence-transformers/all-MiniLM-L6-v2")
+
+
+def test_eight_bits_are_close_and_independent_of_the_batch():
+    import torch
+
+    from habitus.extractors.linears import exact, quick
+
+    chance = torch.Generator().manual_seed(0)
+    weight, bias, states = (torch.randn(*shape, generator=chance) for shape in ((96, 384), (96,), (5, 384)))
+    states[1] *= 1000
+    states[2] = 0
+    found, wanted = quick(weight, bias)(states), exact(weight, bias)(states)
+    assert ((found - wanted).norm(dim=1) / wanted.norm(dim=1)).max() < 0.03
+    assert torch.allclose(quick(weight, bias)(states[:1]), found[:1], atol=1e-4)
