@@ -11,8 +11,9 @@ from habitus.extractors.feedback import Feedback
 from habitus.extractors.habits import language_hint
 from habitus.extractors.judge import Explanation, judge
 from habitus.extractors.message import Message, Parsed, parse
-from habitus.extractors.scorer import Estimate, LearnedScorer, Weights, shipped_weights
+from habitus.extractors.scorer import Estimate, LearnedScorer, Weights
 from habitus.extractors.similarity import SimilarityScorer
+from habitus.extractors.weights import shipped_weights
 from habitus.model import Finding
 
 __all__ = ["Explanation", "Extractor", "Feedback", "Message"]
@@ -27,7 +28,7 @@ class Extractor:
         self._scorer: LearnedScorer | SimilarityScorer
         self.limitation: str | None = None
         if is_default_model(model):
-            self._scorer = LearnedScorer(encoder, weights or shipped_weights())
+            self._scorer = LearnedScorer(encoder, weights or shipped_weights("weights"))
         else:
             self._scorer = SimilarityScorer(encoder)
             self.limitation = (

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load
 
 from habitus.extractors.alignment import Alignment, Pair, align
 from habitus.extractors.encoder import Vectors
@@ -29,11 +26,6 @@ class Chances(NamedTuple):
     same: float
     opposes: float
     both: float
-
-
-@cache
-def shipped_weights() -> Weights:
-    return load((files("habitus.extractors") / "data" / "pairs.safetensors").read_bytes())
 
 
 def chances_of(pairs: Sequence[Pair], weights: Weights) -> list[Chances]:

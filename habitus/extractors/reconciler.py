@@ -9,9 +9,10 @@ from typing import NamedTuple
 from habitus.extractors.alignment import Pair, Side
 from habitus.extractors.encoder import Encoder, Vectors
 from habitus.extractors.meaning import Meaning
-from habitus.extractors.pairs import chances_of, decide, shipped_weights
+from habitus.extractors.pairs import chances_of, decide
 from habitus.extractors.relating import NEIGHBOUR_COSINE, relate
 from habitus.extractors.terms import terms_of
+from habitus.extractors.weights import shipped_weights
 from habitus.model import Relation
 
 LEAST_COSINE = 0.35
@@ -56,7 +57,7 @@ class Reconciler:
         while batch := list(islice(rest, _BATCH)):
             pairs = self.pairs(batch)
             asked = [pair for pair in pairs if pair]
-            chances = iter(chances_of(asked, shipped_weights()) if asked else ())
+            chances = iter(chances_of(asked, shipped_weights("pairs")) if asked else ())
             for each, pair in zip(batch, pairs, strict=True):
                 if relation := decide(pair, next(chances)) if pair else each.ruled:
                     yield each, relation

@@ -5,12 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple, get_args
 
 from numpy.typing import NDArray
-from safetensors.numpy import load
 
 from habitus.extractors.encoder import Encoder
 from habitus.extractors.features import context_features, ngrams, probability, sentence_features
@@ -42,11 +39,6 @@ class Thresholds(NamedTuple):
     hint: float
     candidate: float
     active: float
-
-
-@cache
-def shipped_weights() -> Weights:
-    return load((files("habitus.extractors") / "data" / "weights.safetensors").read_bytes())
 
 
 class Filter:
