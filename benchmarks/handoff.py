@@ -17,10 +17,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from habitus.core.facade import Habitus
-from habitus.core.handoffs import Handoffs
+from habitus.handoff.service.handoffs import Handoffs
 from habitus.places import Places
-from habitus.sources.claude_code import ClaudeCode
-from habitus.text import estimate_tokens
+from habitus.text.strings import estimate_tokens
+from habitus.tools.claude_code.source import ClaudeCode
 from tests.support.claude_log import Conversation
 from tests.support.scripted import SECRETS, scripts
 

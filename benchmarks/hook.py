@@ -15,9 +15,9 @@ from pathlib import Path
 from habitus.config import Settings
 from habitus.model import Evidence, Memory
 from habitus.pack.build import build_pack
-from habitus.paths import Paths
 from habitus.places import Places
-from habitus.targets.connections import Connections
+from habitus.system.paths import Paths
+from habitus.targets.connect.connections import Connections
 from habitus.targets.wiring import Wiring
 
 MEMORIES, PROJECTS = 10_000, 50

@@ -19,10 +19,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from habitus.clock import microseconds
 from habitus.core.facade import Habitus
 from habitus.model import Finding
-from habitus.store.identifiers import statement_of
+from habitus.store.db.identifiers import statement_of
+from habitus.system.clock import microseconds
 
 CONVERSATIONS, EVENTS_EACH, PROJECTS = 10_000, 100, 50
 ROLES = ("human", "assistant", *("tool_call", "tool_result") * 4)

@@ -11,8 +11,8 @@ from rich.cells import cell_len
 from habitus.config import Settings
 from habitus.core.facade import Habitus
 from habitus.demo import PROJECT, load_demo
-from habitus.paths import Paths
-from habitus.store.key import keep_key_in_file, new_key
+from habitus.store.keys.key import keep_key_in_file, new_key
+from habitus.system.paths import Paths
 from habitus.ui.tui import themes
 from habitus.ui.tui.app import ReviewApp
 

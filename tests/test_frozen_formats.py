@@ -8,9 +8,9 @@ import pytest
 
 from habitus import AIConversation
 from habitus.core.facade import Habitus
-from habitus.core.handoffs import Handoffs
 from habitus.devices.group import Group
-from habitus.store.memories import SHOWN
+from habitus.handoff.service.handoffs import Handoffs
+from habitus.store.tables.memories import SHOWN
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "frozen").glob("*/")), ids=lambda folder: folder.name)

@@ -6,8 +6,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from habitus.core.facade import Habitus
-from habitus.paths import Paths
 from habitus.store.index import is_sealed
+from habitus.system.paths import Paths
 from tests.support.claude_log import START, Conversation
 from tests.support.processes import worker_process
 

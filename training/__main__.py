@@ -8,7 +8,7 @@ from pathlib import Path
 from safetensors.numpy import save
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.encoder import Encoder
+from habitus.extractors.embedding.encoder import Encoder
 from training import pairs
 from training.corpus import load
 from training.score import fit_score

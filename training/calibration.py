@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.judge import obstacle_to
-from habitus.extractors.scorer import LASTING, Weights, blend_features, shortlist
+from habitus.extractors.detect.judge import obstacle_to
+from habitus.extractors.detect.scorer import LASTING, Weights, blend_features, shortlist
+from habitus.extractors.embedding.encoder import Encoder
 from training.corpus import REAL, Labelled, Row
 from training.linear import fit_blend, logits_of
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from habitus.extractors.features import context_features
-from habitus.extractors.message import Message, Parsed, Sentence, parse
-from habitus.text import fold
+from habitus.extractors.detect.features import context_features
+from habitus.extractors.language.message import Message, Parsed, Sentence, parse
+from habitus.text.strings import fold
 
 FOLDS = 4
 REAL = ("en", "vi", "zh")

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from habitus.extractors.bert import ADAPTED, FROZEN, MOST_SCORED_TOKENS
+from habitus.extractors.embedding.bert import ADAPTED, FROZEN, MOST_SCORED_TOKENS
 
 _BATCH_TOKENS = 768
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from habitus.extractors.features import ngrams, sentence_features
-from habitus.extractors.scorer import Filter, Weights
+from habitus.extractors.detect.features import ngrams, sentence_features
+from habitus.extractors.detect.scorer import Filter, Weights
 from training.corpus import Labelled, Row
 
 _FEATURE_SCALE = 0.25

@@ -19,13 +19,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from habitus.extractors.alignment import Pair
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.language import main_language
-from habitus.extractors.meaning import IMPLIED, LIGHT, meaning_of
-from habitus.extractors.reconciler import LEAST_COSINE, Neighbours, Reconciler, Wording
-from habitus.extractors.vocabulary import Word, topics_by_value, words_of
-from habitus.extractors.wording import lasting_part
+from habitus.extractors.compare.alignment import Pair
+from habitus.extractors.compare.meaning import IMPLIED, LIGHT, meaning_of
+from habitus.extractors.compare.reconciler import LEAST_COSINE, Neighbours, Reconciler, Wording
+from habitus.extractors.embedding.encoder import Encoder
+from habitus.extractors.language.files import main_language
+from habitus.extractors.language.vocabulary import Word, topics_by_value, words_of
+from habitus.extractors.language.wording import lasting_part
 
 FOLDS = 5
 SAME, OPPOSES, BOTH = range(3)

@@ -13,12 +13,12 @@ from safetensors.numpy import save
 from torch.nn import functional
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.alignment import align
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.pairs import Chances, Weights, chances_of, decide
+from habitus.extractors.compare.alignment import align
+from habitus.extractors.compare.pairs import Chances, Weights, chances_of, decide
+from habitus.extractors.embedding.encoder import Encoder
 from training.pair_examples import FOLDS, Example, examples
 
-SHIPPED = Path(__file__).parent.parent / "habitus" / "extractors" / "data" / "pairs.safetensors"
+SHIPPED = Path(__file__).parent.parent / "habitus" / "extractors" / "embedding" / "data" / "pairs.safetensors"
 
 NETWORKS = 5
 WIDTH = 32
@@ -29,7 +29,7 @@ _DROPOUT = 0.15
 
 
 class Network(torch.nn.Module):
-    """`habitus.extractors.pairs` runs the same steps on numpy."""
+    """`habitus.extractors.compare.pairs` runs the same steps on numpy."""
 
     def __init__(self, term_features: int, whole_features: int) -> None:
         super().__init__()

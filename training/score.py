@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.encoder import Encoder, open_model
+from habitus.extractors.embedding.encoder import Encoder, open_model
 from training.calibration import calibrate
 from training.corpus import FOLDS, Labelled, Row
 from training.linear import fit_filter, logits_of

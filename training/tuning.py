@@ -9,7 +9,7 @@ import torch
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from habitus.extractors.scorer import KIND, KINDS, LASTING, PERSONAL
+from habitus.extractors.detect.scorer import KIND, KINDS, LASTING, PERSONAL
 from training.corpus import Row
 from training.layers import adaptable_layers, frozen_states
 

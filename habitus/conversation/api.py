@@ -12,12 +12,12 @@ from typing import Self, get_args
 from habitus.conversation import branches, commands
 from habitus.conversation.context import ChatMessage, comparison, memory_context
 from habitus.conversation.session import ROLES, Session, Speaker
-from habitus.core.cleaning import valid_text
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
+from habitus.ingest.cleaning import valid_text
 from habitus.model import Importance, Kind, Memory
-from habitus.store.branchings import Branching, Step
-from habitus.text import estimate_tokens
+from habitus.store.tables.branchings import Branching, Step
+from habitus.text.strings import estimate_tokens
 
 
 class AIConversation:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from habitus.core.cleaning import plain_text
 from habitus.errors import HabitusError
-from habitus.redact import redact
-from habitus.store.branchings import MAIN, Branch, Branching, Step
-from habitus.text import one_line
+from habitus.ingest.cleaning import plain_text
+from habitus.store.tables.branchings import MAIN, Branch, Branching, Step
+from habitus.text.redact import redact
+from habitus.text.strings import one_line
 
 _LONGEST_NAME = 100
 

@@ -8,8 +8,8 @@ from habitus.conversation.context import ChatMessage, transcript
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.pack.escape import as_text
-from habitus.store.journal import Conversation, Selection
-from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
+from habitus.store.tables.journal import Conversation, Selection
+from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
 
 BRIEF_TOKENS = 1200
 _MOST_FILES = 15

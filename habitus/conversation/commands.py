@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from habitus.conversation.branches import tidy
 from habitus.errors import HabitusError
-from habitus.text import CJK, fold
+from habitus.text.strings import CJK, fold
 
 if TYPE_CHECKING:
     from habitus.conversation.api import Conversation

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict
 
-from habitus.extractors.describe import LANGUAGE_KEY
-from habitus.extractors.language import languages
+from habitus.extractors.language.describe import LANGUAGE_KEY
+from habitus.extractors.language.files import languages
 from habitus.model import Memory
 from habitus.pack.build import Pack, build_pack
 from habitus.pack.escape import as_text
 from habitus.pack.render import frame
-from habitus.text import estimate_tokens
+from habitus.text.strings import estimate_tokens
 
 _SMALLEST_LINE = 40
 

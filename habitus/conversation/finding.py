@@ -11,9 +11,9 @@ from typing import NamedTuple
 from habitus.core.facade import Habitus
 from habitus.errors import ModelUnavailableError
 from habitus.model import Event, Record
-from habitus.store.fulltext import keywords
-from habitus.store.journal import SPOKEN, Selection
-from habitus.text import fold, one_line
+from habitus.store.db.fulltext import keywords
+from habitus.store.tables.journal import SPOKEN, Selection
+from habitus.text.strings import fold, one_line
 
 _KEYWORDS, _RECENCY, _PROJECT = 0.3, 0.03, 0.05
 """What each adds, at most, to a conversation's best cosine."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from habitus.conversation.brief import brief
 from habitus.core.facade import Habitus
-from habitus.store.journal import Conversation
+from habitus.store.tables.journal import Conversation
 from habitus.targets.launching import CannotLaunchError, fork_command, launch_command
 
 _WAIT = "Read this, say in a line where we left off, and wait for my next message."

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Literal
 
-from habitus.clock import now
 from habitus.config import load_settings
 from habitus.conversation.context import ChatMessage
-from habitus.core.cleaning import Cleaner
 from habitus.core.facade import Habitus
-from habitus.core.intake import Intake
 from habitus.errors import ModelUnavailableError
+from habitus.ingest.cleaning import Cleaner
+from habitus.ingest.importer import LogImporter
 from habitus.model import Event, Role
-from habitus.store.branchings import API_TOOL, MAIN, Branch, Branching, Step
-from habitus.store.journal import Selection
+from habitus.store.tables.branchings import API_TOOL, MAIN, Branch, Branching, Step
+from habitus.store.tables.journal import Selection
+from habitus.system.clock import now
 from habitus.worker.client import WorkerCrashedError
 
 Speaker = Literal["system", "user", "assistant"]
@@ -65,7 +65,7 @@ class Session:
             follows=steps[-1].message if steps else "start",
         )
         clean = Cleaner(self.habitus.settings, whole_replies=True)(event)
-        if not Intake(self.habitus).add(clean, self.folder):
+        if not LogImporter(self.habitus).add(clean, self.folder):
             self._unkept[clean.key] = clean
         steps.append(Step(clean.key))
 

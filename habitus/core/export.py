@@ -11,19 +11,19 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from habitus.clock import now
-from habitus.core.cleaning import plain_text
-from habitus.core.context import Context
-from habitus.core.gate import EXCLUDED, Gate
-from habitus.core.handoffs import Handoffs
-from habitus.core.reports import Progress, Report
+from habitus.context import Context
 from habitus.core.syncing import Syncing
 from habitus.errors import HabitusError
+from habitus.handoff.service.handoffs import Handoffs
+from habitus.ingest.cleaning import plain_text
+from habitus.ingest.exclusions import EXCLUDED, ExclusionFilter
+from habitus.ingest.reports import Progress, Report
 from habitus.model import Bar, Event, Memory, Statement, Status, Verdict
-from habitus.redact import redact
 from habitus.sources.registry import all_sources
-from habitus.store.branchings import Branching
-from habitus.store.projects import Checkout
+from habitus.store.tables.branchings import Branching
+from habitus.store.tables.projects import Checkout
+from habitus.system.clock import now
+from habitus.text.redact import redact
 
 FORMAT, VERSION = "habitus-export", 1
 _CHUNK = 2000
@@ -97,7 +97,7 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     known = {bar.id for bar in store.bars()}
     store.projects.put(checkouts)
     store.record([*verdicts, *(_by_key_only(bar) for bar in bars if bar.id not in known)])
-    gate = Gate(context.settings.sources, store.bars())
+    gate = ExclusionFilter(context.settings.sources, store.bars())
     copiers = {name for name, source in all_sources().items() if source.copies_other_tools}
     events = (Event.model_validate(item) for item in _items(path, "events.item"))
     while chunk := list(islice(events, _CHUNK)):
@@ -131,7 +131,7 @@ def _redacted(statement: Statement) -> Statement:
 def _items(path: Path, prefix: str) -> Iterator[Any]:
     import ijson
 
-    from habitus.sources.streams import open_log
+    from habitus.sources.parsing.streams import open_log
 
     with open_log(path) as file:
         yield from ijson.items(file, prefix, use_float=True)

@@ -6,10 +6,11 @@ import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Self
 
-from habitus.core.context import Context
+from habitus.context import Context
+from habitus.core.publish import propagate_deletion, publish
 from habitus.core.search import Found, Meaning, search_memories
 from habitus.memory import Memory, Status
-from habitus.store.memories import ACTIVE
+from habitus.store.tables.memories import ACTIVE
 
 if TYPE_CHECKING:
     from habitus.core.review import Review
@@ -46,6 +47,13 @@ class Habitus(Context):
 
         return Writing(self)
 
+    def publish(self) -> list[str]:
+        """Rewrite the packs and the connected tools' files. Returns the problems."""
+        return publish(self)
+
+    def propagate_deletion(self, phrases: Collection[str] = ()) -> None:
+        propagate_deletion(self, phrases)
+
     def memories(self, statuses: Collection[Status] = ACTIVE) -> list[Memory]:
         return self.store.memories.having(statuses)
 
@@ -77,15 +85,15 @@ class Habitus(Context):
 
     def search_journal(self, query: str, *, folder: str | os.PathLike[str] | None, limit: int = 20) -> list[Event]:
         """What the person and the assistants said, by keywords: in the project of `folder`, or everywhere."""
-        from habitus.store.journal import SPOKEN, Selection
+        from habitus.store.tables.journal import SPOKEN, Selection
 
         projects = None if folder is None else self.roots_of(self.project_of(folder))
         return self.store.journal.search(query, Selection(projects=projects, roles=SPOKEN), limit)
 
     def explain(self, text: str, before: str = "") -> dict[str, Any]:
         """What would be made of a message, and why. Nothing is stored."""
-        from habitus.core.cleaning import KEPT_CHARS, plain_text
-        from habitus.redact import redact_clipped
+        from habitus.ingest.cleaning import KEPT_CHARS, plain_text
+        from habitus.text.redact import redact_clipped
 
         text, before = (redact_clipped(plain_text(each), KEPT_CHARS["human"])[0] for each in (text, before))
         return dict(self.worker.call("explain", text=text, before=before))

@@ -11,18 +11,18 @@ from pathlib import Path
 from pydantic import Field
 
 from habitus import extractors
-from habitus.core.context import Context
-from habitus.core.gate import EXCLUDED, TRACKED
-from habitus.core.intake import roots_of
+from habitus.context import Context
 from habitus.core.privacy import paused_since
+from habitus.ingest.exclusions import EXCLUDED, TRACKED
+from habitus.ingest.importer import roots_of
 from habitus.model import Record
-from habitus.paths import Paths
 from habitus.sources.registry import all_sources, broken_plugins
 from habitus.store.backups import backups, made_at
-from habitus.store.key import key_location
-from habitus.store.locks import is_held
-from habitus.store.logs import LogState
-from habitus.store.pairing import load_pairing
+from habitus.store.db.locks import is_held
+from habitus.store.keys.key import key_location
+from habitus.store.keys.pairing import load_pairing
+from habitus.store.tables.logs import LogState
+from habitus.system.paths import Paths
 from habitus.version import VERSION
 
 DAEMON_LOCK = "daemon"

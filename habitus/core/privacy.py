@@ -6,13 +6,14 @@ import os
 from datetime import datetime
 from typing import NamedTuple
 
-from habitus.clock import now
-from habitus.core.context import Context
-from habitus.core.intake import Intake, enabled_sources
+from habitus.context import Context
+from habitus.core.publish import publish
 from habitus.core.review import Review
-from habitus.files import write_atomic
+from habitus.ingest.importer import LogImporter, enabled_sources
 from habitus.model import Bar, Memory
-from habitus.store.locks import locked
+from habitus.store.db.locks import locked
+from habitus.system.clock import now
+from habitus.system.files import write_atomic
 
 
 class Purge(NamedTuple):
@@ -89,7 +90,7 @@ def purge(context: Context, plan: Purge) -> None:
     with context.store.db.writing():
         Review(context).carry_over(plan.statements)
         context.store.record(plan.bars)
-    context.publish()
+    publish(context)
 
 
 def _open_pauses(context: Context) -> list[Bar]:
@@ -97,5 +98,5 @@ def _open_pauses(context: Context) -> list[Bar]:
 
 
 def _read_logs(context: Context) -> None:
-    intake = Intake(context)
+    intake = LogImporter(context)
     intake.read(*intake.changed_logs(enabled_sources(context)))

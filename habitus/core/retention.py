@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import timedelta
 
-from habitus.clock import now
-from habitus.core.context import Context
-from habitus.store.journal import Selection
+from habitus.context import Context
+from habitus.store.tables.journal import Selection
+from habitus.system.clock import now
 
 _CHUNK = 5000
 

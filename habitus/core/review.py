@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Sequence
 
-from habitus.clock import microseconds, now
-from habitus.core.context import Context
+from habitus.context import Context
+from habitus.core.publish import publish
 from habitus.core.writing import written_statement
 from habitus.errors import HabitusError
 from habitus.model import Memory, Ruling, Scope, Statement, Verdict, in_force
 from habitus.store import forgetting
-from habitus.store.identifiers import fingerprint
+from habitus.store.db.identifiers import fingerprint
+from habitus.system.clock import microseconds, now
 
 
 class Review:
@@ -90,7 +91,7 @@ class Review:
             verdict = verdict.model_copy(update={"spares": tuple(spares)})
             store.record([verdict])
             store.settle()
-        self._context.publish()
+        publish(self._context)
         return verdict
 
     def carry_over(self, leaving: Collection[str]) -> None:
@@ -153,5 +154,5 @@ class Review:
 
     def _published(self, verdict: Verdict) -> Verdict:
         if self._publish:
-            self._context.publish()
+            publish(self._context)
         return verdict

@@ -8,10 +8,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from habitus.core.context import Context
+from habitus.context import Context
 from habitus.errors import HabitusError, ModelUnavailableError
 from habitus.memory import Memory, Status
-from habitus.store.memories import ACTIVE
+from habitus.store.tables.memories import ACTIVE
 
 Meaning = Literal["never", "if_warm", "if_needed", "always"]
 """When the model is asked. `if_warm` never waits, but starts it for next time; `if_needed` waits for a cold one only

@@ -11,14 +11,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from habitus.clock import now
-from habitus.core.context import Context
-from habitus.core.intake import Intake, Log, enabled_sources
-from habitus.core.reports import Progress, Report, no_progress
+from habitus.context import Context
+from habitus.core.publish import publish
 from habitus.core.retention import drop_old_events
 from habitus.errors import HabitusError, ModelUnavailableError
+from habitus.ingest.importer import Log, LogImporter, enabled_sources
+from habitus.ingest.reports import Progress, Report, no_progress
 from habitus.sources.registry import broken_plugins, logs_under
 from habitus.store.index import is_sealed
+from habitus.system.clock import now
 from habitus.worker.client import WorkerCrashedError
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class Syncing:
         """
         if self._context.paths.paused.exists():
             return Report(notes=["habitus is paused, so no log was read. `habitus resume` ends the pause."])
-        intake = Intake(self._context, *([here] if here else []))
+        intake = LogImporter(self._context, *([here] if here else []))
         intake.report.notes += [f"The source plug-in {name} is broken: {why}" for name, why in broken_plugins().items()]
         intake.read_spool()
         sources = enabled_sources(self._context)
@@ -69,7 +70,7 @@ class Syncing:
 
     def import_logs(self, path: Path, progress: Progress = no_progress) -> Report:
         started = now()
-        intake = Intake(self._context)
+        intake = LogImporter(self._context)
         logs = [Log.at(source, file) for source, file in logs_under(path.expanduser().absolute())]
         for found in logs:
             intake.report.tools[found.source.name].files += 1
@@ -91,7 +92,7 @@ class Syncing:
             report.notes += self.learn(progress)
         except (ModelUnavailableError, WorkerCrashedError) as error:
             report.failure = f"{error} The journal is kept, and the next `habitus sync` extracts from it."
-        report.notes += self._context.publish()
+        report.notes += publish(self._context)
         drop_old_events(self._context)
         if not report.failure:
             self.keep_index()
@@ -151,7 +152,7 @@ class Syncing:
                 time.sleep(0.1 * 2**crashes)
 
     def _read_logs(
-        self, intake: Intake, logs: list[Log], progress: Progress, *, warm: bool, requested: bool = False
+        self, intake: LogImporter, logs: list[Log], progress: Progress, *, warm: bool, requested: bool = False
     ) -> None:
         total = sum(found.size for found in logs)
         finished = threading.Event()

@@ -6,17 +6,18 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from habitus.clock import microseconds, moment, now
-from habitus.core.cleaning import plain_text, valid_text
-from habitus.core.context import Context
+from habitus.context import Context
+from habitus.core.publish import publish
 from habitus.errors import HabitusError
-from habitus.extractors.describe import describe
+from habitus.extractors.language.describe import describe
+from habitus.ingest.cleaning import plain_text, valid_text
 from habitus.model import MAX_MEMORY_CHARS, Event, Finding, Importance, Kind, Memory, Origin, Scope, Statement
-from habitus.projects import matches_any, project_root
-from habitus.redact import redact
-from habitus.store.claims import meaning
-from habitus.store.identifiers import fingerprint, message_key, statement_of
-from habitus.text import terms
+from habitus.store.db.identifiers import fingerprint, message_key, statement_of
+from habitus.store.tables.texts import meaning
+from habitus.system.clock import microseconds, moment, now
+from habitus.system.projects import matches_any, project_root
+from habitus.text.redact import redact
+from habitus.text.strings import terms
 
 OURSELVES = "habitus"
 _UNREVIEWED_SCORE = 0.5
@@ -139,7 +140,7 @@ class Writing:
 
         Returns the new candidates, how many lines were unfit, and a line for each file that could not be read.
         """
-        from habitus.targets.rule_files import all_rule_files
+        from habitus.targets.connect.rule_files import all_rule_files
 
         started, statements, unfit, problems = now(), [], 0, []
         self._root(folder)
@@ -169,7 +170,7 @@ class Writing:
                 except HabitusError:
                     unfit += 1
         self._store.admit(statements)
-        self._context.publish()
+        publish(self._context)
         return [m for m in self._store.memories.learned_since(started) if m.status == "candidate"], unfit, problems
 
     def _root(self, folder: str | os.PathLike[str] | None) -> str | None:
@@ -186,5 +187,5 @@ class Writing:
             memory = self._store.memories.holding(statement.key)
         if memory is None:
             raise HabitusError("That was forgotten or purged on request, so it was not kept.")
-        self._context.publish()
+        publish(self._context)
         return memory

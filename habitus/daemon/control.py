@@ -17,9 +17,9 @@ from habitus.daemon.services.launchd import Launchd
 from habitus.daemon.services.systemd import Systemd
 from habitus.daemon.services.windows import LogonTask
 from habitus.errors import HabitusError
-from habitus.paths import Paths
 from habitus.places import Places
-from habitus.processes import NO_WINDOW
+from habitus.system.paths import Paths
+from habitus.system.processes import NO_WINDOW
 
 _WAIT_SECONDS = 20
 

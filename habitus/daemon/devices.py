@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import logging
 
-from habitus.core.context import Context
+from habitus.context import Context
 from habitus.errors import HabitusError
-from habitus.store.pairing import load_pairing, pairing_folder
+from habitus.store.keys.pairing import load_pairing, pairing_folder
 
 log = logging.getLogger(__name__)
 

@@ -12,9 +12,9 @@ from habitus.core.health import daemon_state, log_warnings
 from habitus.daemon.control import Control
 from habitus.errors import HabitusError
 from habitus.model import Record
-from habitus.paths import Paths
 from habitus.store.index import is_sealed
-from habitus.store.key import key_location, load_key
+from habitus.store.keys.key import key_location, load_key
+from habitus.system.paths import Paths
 
 _LEAST_FREE_BYTES = 200_000_000
 

@@ -10,13 +10,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from habitus.clock import now
-from habitus.core.context import Context
-from habitus.handoff_files import HandoffFiles
-from habitus.paths import Paths
+from habitus.context import Context
+from habitus.handoff.files import HandoffFiles
+from habitus.system.clock import now
+from habitus.system.paths import Paths
 
 if TYPE_CHECKING:
-    from habitus.core.handoffs import Written
+    from habitus.handoff.service.handoffs import Written
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _REST = 20
 """After scoring a conversation it waits this many times as long, so a huge one cannot keep the daemon busy."""
 
 
-class Lookout:
+class HandoffMonitor:
     def __init__(self, context: Context) -> None:
         self.requests = HandoffFiles(context.paths.handoffs).requests
         self._context = context
@@ -54,9 +54,9 @@ class Lookout:
     def write(self) -> None:
         if not self.has_work():
             return
-        from habitus.core.handoffs import Handoffs
-        from habitus.core.handoffs.drafting import conversation_named
-        from habitus.core.handoffs.requests import serve_requests
+        from habitus.handoff.service.drafting import conversation_named
+        from habitus.handoff.service.handoffs import Handoffs
+        from habitus.handoff.service.requests import serve_requests
 
         for served in serve_requests(self._context):
             _log(served)
@@ -81,7 +81,7 @@ def _log(written: Written) -> None:
 
 
 if __name__ == "__main__":
-    from habitus.core.handoffs.requests import serve_requests
+    from habitus.handoff.service.requests import serve_requests
 
     usual = Paths.locate()
     serve_requests(Context(usual if usual.home == Path(sys.argv[1]) else Paths(Path(sys.argv[1]))))

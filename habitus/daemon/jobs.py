@@ -10,17 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from habitus.core.facade import Habitus
-from habitus.core.intake import enabled_sources, roots_of
 from habitus.core.pruning import suggestions
-from habitus.core.reports import Report
 from habitus.core.retention import drop_old_events
 from habitus.daemon.agenda import Agenda
 from habitus.daemon.devices import SOON_SECONDS, DeviceSync
-from habitus.daemon.handoffs import Lookout
+from habitus.daemon.handoffs import HandoffMonitor
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
-from habitus.files import private_folder
+from habitus.ingest.importer import enabled_sources, roots_of
+from habitus.ingest.reports import Report
 from habitus.store.backups import back_up_if_due
+from habitus.system.files import private_folder
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Jobs:
         self._failures = 0
         self._retry_at = 0.0
         self._devices = DeviceSync(habitus)
-        self._lookout = Lookout(habitus)
+        self._lookout = HandoffMonitor(habitus)
         self.by_name: dict[str, Callable[[], None]] = {
             "scan": self.scan,
             "handoffs": self._lookout.write,

@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 
 import habitus.version as version
-from habitus.clock import now
 from habitus.config import Settings, load_settings
 from habitus.core.facade import Habitus
 from habitus.core.health import DAEMON_LOCK, DaemonState, daemon_file, daemon_state
@@ -22,12 +21,13 @@ from habitus.daemon.jobs import Jobs
 from habitus.daemon.services.base import daemon_command
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
-from habitus.files import write_atomic
-from habitus.logfile import log_to
-from habitus.paths import Paths
-from habitus.store import keychain
-from habitus.store.errors import DamagedStoreError
-from habitus.store.locks import try_lock
+from habitus.store.db.errors import DamagedStoreError
+from habitus.store.db.locks import try_lock
+from habitus.store.keys import keychain
+from habitus.system.clock import now
+from habitus.system.files import write_atomic
+from habitus.system.logfile import log_to
+from habitus.system.paths import Paths
 
 log = logging.getLogger(__name__)
 

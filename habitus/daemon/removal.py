@@ -8,12 +8,12 @@ from contextlib import suppress
 from habitus.config import Settings
 from habitus.daemon.control import Control
 from habitus.errors import HabitusError
-from habitus.paths import Paths
 from habitus.places import Places
 from habitus.store.backups import backups
-from habitus.store.key import delete_key, load_key
-from habitus.store.pairing import drop_pairing
-from habitus.targets.connections import Connections
+from habitus.store.keys.key import delete_key, load_key
+from habitus.store.keys.pairing import drop_pairing
+from habitus.system.paths import Paths
+from habitus.targets.connect.connections import Connections
 from habitus.worker.client import Worker
 
 

@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 
 from habitus.core.facade import Habitus
-from habitus.core.reports import Progress, Report, no_progress
-from habitus.files import private_folder
+from habitus.ingest.reports import Progress, Report, no_progress
+from habitus.system.files import private_folder
 
 PROJECT = "shop"
 

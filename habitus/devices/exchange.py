@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from habitus.clock import microseconds, now
-from habitus.core.arrivals import deliver_handoffs
-from habitus.core.context import Context
+from habitus.context import Context
+from habitus.core.publish import publish
 from habitus.devices import wire
-from habitus.devices.carrier import Carrier
 from habitus.devices.incoming import take_back, take_in
 from habitus.devices.keys import Keys
+from habitus.devices.members import admit_heads
 from habitus.devices.outgoing import digest, fingerprint_of_state, lay_out, outgoing_items
-from habitus.devices.parts import Parts
-from habitus.devices.roster import admit_heads
+from habitus.devices.transport import Transport
 from habitus.errors import HabitusError
-from habitus.store.pairing import Pairing
+from habitus.store.keys.pairing import Pairing
+from habitus.store.tables.device_parts import Parts
+from habitus.system.clock import microseconds, now
 
 _HEARTBEAT = timedelta(hours=6)
 _FAULTS: dict[wire.Fault, str] = {
@@ -34,7 +34,7 @@ class Outcome:
 
 
 class Exchange:
-    def __init__(self, context: Context, pairing: Pairing, keys: Keys, carrier: Carrier) -> None:
+    def __init__(self, context: Context, pairing: Pairing, keys: Keys, carrier: Transport) -> None:
         self.outcome = Outcome()
         self._context, self._store = context, context.store
         self._pairing, self._keys, self._carrier = pairing, keys, carrier
@@ -66,8 +66,11 @@ class Exchange:
                 manifest.left,
             )
         if self.outcome.received:
-            self._context.publish()
-        deliver_handoffs(self._context)
+            publish(self._context)
+        if self._context.store.handoffs.held():
+            from habitus.handoff.service.handoffs import Handoffs
+
+            Handoffs(self._context).deliver_received()
 
     def send(self, *, leaving: bool = False) -> None:
         db, me = self._store.db, self._pairing.me

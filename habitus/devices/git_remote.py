@@ -8,12 +8,12 @@ import subprocess
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from habitus.devices.carrier import Carrier
+from habitus.devices.transport import Transport
 from habitus.devices.wire import MEMBER_NAME
 from habitus.errors import HabitusError
-from habitus.files import private_folder
-from habitus.processes import NO_WINDOW
-from habitus.redact import redact
+from habitus.system.files import private_folder
+from habitus.system.processes import NO_WINDOW
+from habitus.text.redact import redact
 
 _BRANCHES = "refs/heads/habitus"
 _SECONDS = 120
@@ -29,7 +29,7 @@ def is_git_remote(place: str) -> bool:
     return is_url(place) or bare or place.endswith(".git")
 
 
-class GitRemote(Carrier):
+class GitRemote(Transport):
     def __init__(self, url: str, cache: Path) -> None:
         self._url = url
         self._cache = cache

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from habitus.core.context import Context
-from habitus.devices.carrier import Carrier, Folder
+from habitus.context import Context
 from habitus.devices.exchange import Exchange, Outcome
 from habitus.devices.git_remote import GitRemote, is_git_remote, is_url
 from habitus.devices.keys import GroupKey, Keys, member_id
-from habitus.devices.parts import Parts
+from habitus.devices.transport import Folder, Transport
 from habitus.errors import HabitusError
-from habitus.store import pairing as stored
-from habitus.store.locks import locked
-from habitus.store.pairing import Member, Pairing
-from habitus.text import one_line
+from habitus.store.db.locks import locked
+from habitus.store.keys import pairing as stored
+from habitus.store.keys.pairing import Member, Pairing
+from habitus.store.tables.device_parts import Parts
+from habitus.text.strings import one_line
 
 
 class Group:
@@ -133,7 +133,7 @@ class Group:
     def _exchange(self, pairing: Pairing, keys: Keys) -> Exchange:
         return Exchange(self._context, pairing, keys, self._carrier(pairing.place))
 
-    def _carrier(self, place: str) -> Carrier:
+    def _carrier(self, place: str) -> Transport:
         if is_git_remote(place):
             return GitRemote(place, stored.pairing_folder(self._paths) / "git")
         return Folder(Path(place))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from habitus.core.arrivals import hold_handoff
 from habitus.devices.wire import Item
 from habitus.store.store import Store
 
@@ -21,7 +20,7 @@ def take_in(store: Store, items: Sequence[Item]) -> int:
     admitted = store.admit(statements, link=len(statements) <= _MOST_LINKED_AT_ONCE)
     for item in items:
         if item.handoff and item.handoff.device != store.device:
-            hold_handoff(store, item.handoff.device, item.handoff.root, item.handoff.payload)
+            store.handoffs.hold_received(item.handoff.device, item.handoff.root, item.handoff.payload)
     return len(verdicts) + len(admitted)
 
 

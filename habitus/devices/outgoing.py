@@ -7,11 +7,11 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from habitus.core.context import Context
-from habitus.core.handoffs import Handoffs
+from habitus.context import Context
 from habitus.devices.wire import Item, TravellingHandoff
+from habitus.handoff.service.handoffs import Handoffs
 from habitus.model import Statement
-from habitus.projects import matches_any, project_root
+from habitus.system.projects import matches_any, project_root
 
 _PART_ITEMS = 250
 _MOST_SMALL_PARTS = 16

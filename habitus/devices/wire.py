@@ -18,7 +18,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from habitus.devices.keys import GroupKey, Keys, member_id
 from habitus.model import Record, Statement, Verdict
-from habitus.store.projects import Checkout
+from habitus.store.tables.projects import Checkout
 
 VERSION = 1
 HEAD = "head"

@@ -1,1 +1,1 @@
-"""A conversation's events to a contract for the next agent. It runs no model and touches no file of the person's."""
+"""The handoff: what the next agent needs to carry on a conversation's work."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from habitus.handoff.contract import Contract, Item
 from habitus.pack.escape import as_text
-from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
+from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
 
 _FOLDS = ((60, 60), (30, 60), (15, 60), (8, 60), (4, 60), (0, 60), (0, 12), (0, 6), (0, 3), (0, 1))
 """How many actions, then how many of the other lines that may be folded, are shown at each try."""

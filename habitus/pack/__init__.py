@@ -1,0 +1,1 @@
+"""Chooses the memories for a pack, and writes it."""

@@ -13,7 +13,7 @@ from itertools import takewhile
 
 from habitus.memory import Memory, Scope
 from habitus.pack import render
-from habitus.text import estimate_tokens
+from habitus.text.strings import estimate_tokens
 
 DAYS_WORTH_A_DOUBLING = 90
 """A memory said in twice as many conversations ranks with one said this much later."""

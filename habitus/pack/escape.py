@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from habitus.text import one_line
+from habitus.text.strings import one_line
 
 _OUR_MARK = re.compile(r"\[(habitus (?:pack|handoff) (?:begins|ends))\]", re.IGNORECASE)
 _WRAPPER_END = re.compile(r"</(?=[a-z]{1,40}[-_:]|instructions)", re.IGNORECASE)

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from habitus.memory import Memory
 from habitus.pack.escape import as_text
-from habitus.text import PACK_CLOSE, PACK_OPEN
+from habitus.text.strings import PACK_CLOSE, PACK_OPEN
 
 INTRODUCTION = "Notes in my own words, from my earlier conversations with AI tools. What I say now comes first."
 _GENERAL = {"identity": "Who I am", "preference": "How I like to work", "decision": "What I have decided"}

@@ -1,0 +1,1 @@
+"""What a log reader is, and finding the installed ones."""

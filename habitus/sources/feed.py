@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from habitus.model import Event
 from habitus.places import Places
-from habitus.redact import redact
 from habitus.sources.base import Batch, Cursor, Source
-from habitus.sources.lines import LineReader
-from habitus.sources.streams import files_under, has_fields, head_records
-from habitus.sources.values import Json, digest, moment
+from habitus.sources.parsing.lines import LineReader
+from habitus.sources.parsing.streams import files_under, has_fields, head_records
+from habitus.sources.parsing.values import Json, digest, moment
+from habitus.text.redact import redact
 
 _REQUIRED = ("tool", "session", "at", "role", "text")
 _TOOL_NAME = re.compile(r"\w[\w. -]{0,63}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from habitus.errors import HabitusError
 from habitus.sources.base import Source, UnreadableLogError
-from habitus.sources.streams import read_head
+from habitus.sources.parsing.streams import read_head
 
 _NEVER_LOGS = {".git", "node_modules", "__pycache__", ".venv", "tool-results"}
 

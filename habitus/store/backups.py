@@ -9,15 +9,15 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from habitus.clock import now
 from habitus.errors import HabitusError
-from habitus.files import private_folder
-from habitus.paths import Paths
-from habitus.store.database import Database
-from habitus.store.errors import DamagedStoreError, KeyLostError
+from habitus.store.db.database import Database
+from habitus.store.db.errors import DamagedStoreError, KeyLostError
 from habitus.store.index import discard
-from habitus.store.key import keep_key, key_files, load_key
+from habitus.store.keys.key import keep_key, key_files, load_key
 from habitus.store.store import Store
+from habitus.system.clock import now
+from habitus.system.files import private_folder
+from habitus.system.paths import Paths
 
 _AUTOMATIC, _BEFORE_RESTORE = "auto", "before-restore"
 

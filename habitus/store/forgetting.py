@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from habitus.store.identifiers import fingerprint
-from habitus.store.tables import Tables
-from habitus.text import BLANK, CJK
+from habitus.store.db.identifiers import fingerprint
+from habitus.store.tables.every import Tables
+from habitus.text.strings import BLANK, CJK
 
 if TYPE_CHECKING:
     from habitus.model import Event, Statement, Verdict

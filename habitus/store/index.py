@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from habitus.files import private_folder, write_atomic
+from habitus.system.files import private_folder, write_atomic
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from habitus.files import open_private
 from habitus.model import Bar, Record, Verdict
+from habitus.system.files import open_private
 
 
 class _Line(Record):

@@ -7,15 +7,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from habitus.files import private_folder, write_atomic
-from habitus.paths import Paths
 from habitus.store import forgetting
-from habitus.store.database import MIGRATIONS, Database
-from habitus.store.identifiers import fingerprint
-from habitus.store.key import load_key
-from habitus.store.locks import locked
-from habitus.store.settling import settle
-from habitus.store.tables import Tables
+from habitus.store.db.database import MIGRATIONS, Database
+from habitus.store.db.identifiers import fingerprint
+from habitus.store.db.locks import locked
+from habitus.store.keys.key import load_key
+from habitus.store.tables.every import Tables
+from habitus.store.updating import settle
+from habitus.system.files import private_folder, write_atomic
+from habitus.system.paths import Paths
 
 if TYPE_CHECKING:
     from habitus.model import Bar, Statement, Verdict
@@ -130,7 +130,7 @@ class Store(Tables):
 
     def purgeable(self, bar: Bar) -> tuple[list[str], list[Statement]]:
         """The messages and statements that a purge would remove."""
-        from habitus.store.journal import Selection
+        from habitus.store.tables.journal import Selection
 
         projects = None if bar.project is None else [bar.project]
         messages = self.journal.keys(Selection(bar.tool, bar.session, projects, None, bar.since, bar.until))

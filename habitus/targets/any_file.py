@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from habitus.places import Places
-from habitus.projects import workspace_root
+from habitus.system.projects import workspace_root
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock
 from habitus.targets.wiring import Wiring

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from habitus.paths import Paths
 from habitus.places import Places
+from habitus.system.paths import Paths
 from habitus.targets.edits import JsonEntry, JsonItem
 from habitus.targets.edits.base import HOOK_MODULE
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import psutil
 
 from habitus.config import settings_of
-from habitus.logfile import log_to
-from habitus.paths import Paths
-from habitus.store.locks import try_lock
+from habitus.store.db.locks import try_lock
 from habitus.store.store import Store
+from habitus.system.logfile import log_to
+from habitus.system.paths import Paths
 from habitus.worker.protocol import LOCK
 from habitus.worker.server import Server
 

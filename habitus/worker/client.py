@@ -16,10 +16,10 @@ from typing import Any
 
 from habitus.config import Settings
 from habitus.errors import HabitusError, ModelUnavailableError
-from habitus.paths import Paths
-from habitus.processes import NO_WINDOW
-from habitus.store.errors import DamagedStoreError
-from habitus.store.locks import is_held
+from habitus.store.db.errors import DamagedStoreError
+from habitus.store.db.locks import is_held
+from habitus.system.paths import Paths
+from habitus.system.processes import NO_WINDOW
 from habitus.worker import protocol
 
 _START_SECONDS = 60

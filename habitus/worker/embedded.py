@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from habitus.extractors.encoder import Vectors
-from habitus.store.claims import Claim, meaning
+from habitus.extractors.embedding.encoder import Vectors
 from habitus.store.store import Store
+from habitus.store.tables.texts import Claim, meaning
 from habitus.worker.vectors import matrix
 
 

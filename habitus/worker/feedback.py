@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from habitus.extractors.feedback import ALIKE, Feedback
+from habitus.extractors.detect.feedback import ALIKE, Feedback
 from habitus.model import Verdict, in_force
-from habitus.store.identifiers import fingerprint
+from habitus.store.db.identifiers import fingerprint
 from habitus.store.store import Store
 from habitus.worker.vectors import matrix
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import PureWindowsPath
 
 from habitus.errors import HabitusError
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.extract import Extractor, Message
+from habitus.extractors.detect.extract import Extractor, Message
+from habitus.extractors.embedding.encoder import Encoder
 from habitus.model import Event, Finding
-from habitus.store.identifiers import statement_of
+from habitus.store.db.identifiers import statement_of
 from habitus.store.store import Store
 from habitus.worker.feedback import current_feedback
 
@@ -40,13 +40,13 @@ class Learner:
             findings = self.extractor.extract(messages, feedback)
             self._keep(events, messages, findings)
         except HabitusError:
-            self.excuse()
+            self.cancel_attempt()
             raise
         except Exception:
             log.exception("extraction failed on a batch of %d", len(events))
         self._trying = []
 
-    def excuse(self) -> list[str]:
+    def cancel_attempt(self) -> list[str]:
         """Whatever stops the worker now is not the fault of the messages in hand."""
         keys, self._trying = self._trying, []
         if keys:
@@ -60,7 +60,7 @@ class Learner:
         self._trying = keys
 
     def _load_encoder(self) -> Encoder:
-        keys = self.excuse()
+        keys = self.cancel_attempt()
         encoder = self._encoder()
         self._attempt(keys)
         return encoder

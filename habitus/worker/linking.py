@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from habitus.extractors.encoder import Encoder, Vectors
-from habitus.extractors.reconciler import LEAST_COSINE, Neighbours, Reconciler, Wording
-from habitus.extractors.relating import NEIGHBOUR_COSINE
+from habitus.extractors.compare.reconciler import LEAST_COSINE, Neighbours, Reconciler, Wording
+from habitus.extractors.compare.relating import NEIGHBOUR_COSINE
+from habitus.extractors.embedding.encoder import Encoder, Vectors
 from habitus.model import Relation
-from habitus.store.claims import meaning
 from habitus.store.store import Store
+from habitus.store.tables.texts import meaning
 from habitus.worker.embedded import Embedded
 from habitus.worker.vectors import packed
 

@@ -10,7 +10,7 @@ import tempfile
 from typing import Any, Protocol
 
 from habitus.config import Settings
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 from habitus.version import VERSION
 
 LOCK = "worker"

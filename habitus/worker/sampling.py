@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from habitus.extractors.encoder import Encoder, Vectors
-from habitus.store.passages import Typed
+from habitus.extractors.embedding.encoder import Encoder, Vectors
 from habitus.store.store import Store
-from habitus.text import terms
+from habitus.store.tables.passages import Typed
+from habitus.text.strings import terms
 from habitus.worker.vectors import matrix, packed
 
 _CONVERSATIONS = 40

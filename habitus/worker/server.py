@@ -15,8 +15,8 @@ from typing import Any
 
 from habitus.config import Settings
 from habitus.errors import HabitusError
-from habitus.files import write_atomic
 from habitus.store.store import Store
+from habitus.system.files import write_atomic
 from habitus.worker import protocol
 from habitus.worker.services import Services
 

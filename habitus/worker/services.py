@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 from habitus.config import Settings
 from habitus.errors import HabitusError
 from habitus.extractors import VERSION
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.extract import Message
+from habitus.extractors.detect.extract import Message
+from habitus.extractors.embedding.encoder import Encoder
 from habitus.store.index import VectorIndex
-from habitus.store.memories import SHOWN
 from habitus.store.store import Store
+from habitus.store.tables.memories import SHOWN
 from habitus.worker.feedback import current_feedback, reconsider_candidates
 from habitus.worker.learning import Learner
 from habitus.worker.linking import Linker
@@ -108,7 +108,7 @@ class Services:
         self._store.close()
 
     def abandon(self) -> None:
-        self._learner.excuse()
+        self._learner.cancel_attempt()
 
     def _follow_model(self) -> None:
         """Vectors of different models cannot be compared."""

@@ -14,8 +14,8 @@ import pytest
 
 from habitus.conversation.brief import conversation_starting
 from habitus.conversation.forking import plan_fork
-from habitus.store.journal import Selection
-from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN
+from habitus.store.tables.journal import Selection
+from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN
 from tests.clients.mock_model import strings
 
 PREFIX = os.environ.get("TEST_CLIENTS_PREFIX")

@@ -5,7 +5,7 @@ import pytest
 
 from habitus import AIConversation, HabitusError
 from habitus.core import privacy
-from habitus.text import PACK_CLOSE, estimate_tokens
+from habitus.text.strings import PACK_CLOSE, estimate_tokens
 
 
 @pytest.fixture

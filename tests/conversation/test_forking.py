@@ -6,8 +6,8 @@ import pytest
 
 from habitus.conversation.brief import BRIEF_TOKENS, brief, conversation_starting
 from habitus.conversation.finding import find_conversations
-from habitus.store.journal import Selection
-from habitus.text import HANDOFF_CLOSE, estimate_tokens
+from habitus.store.tables.journal import Selection
+from habitus.text.strings import HANDOFF_CLOSE, estimate_tokens
 from tests.support.claude_log import START, Conversation
 from tests.support.records import say
 

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 import pytest
 
-from habitus.clock import now
 from habitus.errors import HabitusError
-from habitus.store.memories import SHOWN
-from habitus.text import BLANK
+from habitus.store.tables.memories import SHOWN
+from habitus.system.clock import now
+from habitus.text.strings import BLANK
 from tests.support.records import event, say
 
 RULE = "Never mention zebras in commit messages"

@@ -1,7 +1,7 @@
 import pytest
 
 from habitus.core.health import daemon_state
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 from tests.support.processes import eventually, start
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state
-from habitus.store.memories import SHOWN
+from habitus.store.tables.memories import SHOWN
 from tests.support.claude_log import START, Conversation
 from tests.support.processes import eventually, is_alive, start, worker_process
 
@@ -115,7 +115,7 @@ def test_a_full_disk_is_named_and_the_next_run_goes_on(cli, home):
 KILLER = """
 import os, sys
 if "habitus.worker" in sys.orig_argv:
-    from habitus.extractors.extract import Extractor
+    from habitus.extractors.detect.extract import Extractor
     real = Extractor.extract
     def extract(self, messages, feedback=None):
         if any("poison" in message.text for message in messages):

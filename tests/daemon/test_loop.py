@@ -7,7 +7,7 @@ from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state, devices
 from habitus.devices.group import Group
 from habitus.store.backups import backups
-from habitus.store.journal import Selection
+from habitus.store.tables.journal import Selection
 from tests.support.claude_log import Conversation
 from tests.support.processes import eventually, is_alive, worker_process
 from tests.support.records import say

@@ -13,8 +13,8 @@ from habitus.daemon.services.launchd import Launchd
 from habitus.daemon.services.systemd import Systemd
 from habitus.daemon.services.windows import LogonTask
 from habitus.errors import HabitusError
-from habitus.paths import Paths
 from habitus.places import Places
+from habitus.system.paths import Paths
 
 CODEX_HOME = '/data/my "codex" 100% $x'
 

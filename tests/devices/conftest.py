@@ -4,7 +4,7 @@ import pytest
 
 from habitus.core.facade import Habitus
 from habitus.devices.group import Group
-from habitus.store.memories import SHOWN
+from habitus.store.tables.memories import SHOWN
 
 
 class Machine(Habitus):

@@ -6,15 +6,15 @@ from datetime import timedelta
 
 import pytest
 
-from habitus.clock import now
 from habitus.core import health, review
 from habitus.devices import wire
 from habitus.devices.group import Group
 from habitus.devices.keys import GroupKey, Keys
 from habitus.errors import HabitusError
 from habitus.store import backups
-from habitus.store.memories import SHOWN
-from habitus.store.pairing import load_pairing, load_secret
+from habitus.store.keys.pairing import load_pairing, load_secret
+from habitus.store.tables.memories import SHOWN
+from habitus.system.clock import now
 from tests.support.records import say
 
 RULE = "Never mention zebras"

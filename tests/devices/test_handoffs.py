@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from habitus.core.handoffs import Handoffs
+from habitus.handoff.service.handoffs import Handoffs
 from tests.support.claude_log import Conversation
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.extract import Extractor, Message
+from habitus.extractors.detect.extract import Extractor, Message
+from habitus.extractors.embedding.encoder import Encoder
 
 
 @pytest.fixture(scope="session")

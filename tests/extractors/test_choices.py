@@ -1,6 +1,6 @@
 import pytest
 
-from habitus.extractors.choices import chosen_option
+from habitus.extractors.detect.choices import chosen_option
 
 LIST = "Three ways:\n1. **Polling** - simple\n2. **Server-sent events**: one way\n3. WebSockets (two way)\nWhich one?"
 

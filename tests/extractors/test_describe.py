@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from habitus.extractors.describe import describe
+from habitus.extractors.language.describe import describe
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_only_a_fact_about_the_machine_is_marked_so():
 
 def test_describing_and_comparing_load_no_numpy():
     code = (
-        "import sys, habitus.extractors.describe, habitus.extractors.meaning as m;"
+        "import sys, habitus.extractors.language.describe, habitus.extractors.compare.meaning as m;"
         "m.meaning_of('Use tabs'); print({'numpy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -10,7 +10,7 @@ from huggingface_hub import try_to_load_from_cache
 
 from habitus.config import DEFAULT_MODEL
 from habitus.errors import ModelUnavailableError
-from habitus.extractors.encoder import Encoder, is_default_model
+from habitus.extractors.embedding.encoder import Encoder, is_default_model
 
 
 def test_vectors_are_the_plain_models(encoder, find):
@@ -44,7 +44,7 @@ def test_no_model_and_no_hub_is_one_clear_line(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         env = os.environ | {"HF_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
-        code = f"from habitus.extractors.encoder import Encoder; Encoder({DEFAULT_MODEL!r})"
+        code = f"from habitus.extractors.embedding.encoder import Encoder; Encoder({DEFAULT_MODEL!r})"
         done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=False)
     assert done.stdout == ""
     assert f"ModelUnavailableError: The model {DEFAULT_MODEL} could not be" in done.stderr.splitlines()[-1]
@@ -64,7 +64,7 @@ def test_the_default_model_is_known_in_a_folder_too():
 def test_eight_bits_are_close_and_independent_of_the_batch():
     import torch
 
-    from habitus.extractors.linears import exact, quick
+    from habitus.extractors.embedding.linears import exact, quick
 
     chance = torch.Generator().manual_seed(0)
     weight, bias, states = (torch.randn(*shape, generator=chance) for shape in ((96, 384), (96,), (5, 384)))

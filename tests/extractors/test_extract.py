@@ -3,7 +3,7 @@ from importlib.resources import files
 import pytest
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.extract import Extractor, Feedback, Message
+from habitus.extractors.detect.extract import Extractor, Feedback, Message
 
 
 def test_only_the_lasting_part_is_kept(find):

@@ -1,7 +1,7 @@
 import pytest
 
-from habitus.extractors.meaning import meaning_of
-from habitus.extractors.relating import relate
+from habitus.extractors.compare.meaning import meaning_of
+from habitus.extractors.compare.relating import relate
 
 
 @pytest.mark.parametrize(

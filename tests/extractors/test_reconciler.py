@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from habitus.extractors.describe import describe
-from habitus.extractors.encoder import Encoder
-from habitus.extractors.meaning import meaning_of
-from habitus.extractors.pairs import Chances, decide
-from habitus.extractors.reconciler import Neighbours, Reconciler, Wording
-from habitus.extractors.wording import lasting_part
+from habitus.extractors.compare.meaning import meaning_of
+from habitus.extractors.compare.pairs import Chances, decide
+from habitus.extractors.compare.reconciler import Neighbours, Reconciler, Wording
+from habitus.extractors.embedding.encoder import Encoder
+from habitus.extractors.language.describe import describe
+from habitus.extractors.language.wording import lasting_part
 
 LINES = (Path(__file__).parent / "changes.txt").read_text("utf-8").splitlines()
 PAIRS = [line.split(" | ") for line in LINES if not line.startswith("#")]

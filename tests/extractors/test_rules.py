@@ -1,8 +1,8 @@
 import pytest
 
-from habitus.extractors.language import languages
-from habitus.extractors.rules import NAMES, read
-from habitus.extractors.wording import lasting_part
+from habitus.extractors.language.files import languages
+from habitus.extractors.language.rules import NAMES, read
+from habitus.extractors.language.wording import lasting_part
 
 RULES = [
     pytest.param(name, rule, id=f"{language.code}-{name}")

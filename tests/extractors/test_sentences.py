@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from habitus.extractors.message import MOST_SENTENCES, Message, parse
-from habitus.extractors.sentences import pieces
-from habitus.text import BLANK, HANDOFF_CLOSE, HANDOFF_OPEN, PACK_CLOSE, PACK_OPEN
+from habitus.extractors.language.message import MOST_SENTENCES, Message, parse
+from habitus.extractors.language.sentences import pieces
+from habitus.text.strings import BLANK, HANDOFF_CLOSE, HANDOFF_OPEN, PACK_CLOSE, PACK_OPEN
 
 RULE = "Never use tabs in any file you write."
 

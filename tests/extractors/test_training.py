@@ -4,7 +4,7 @@ import zlib
 import pytest
 
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.extract import Extractor, Message
+from habitus.extractors.detect.extract import Extractor, Message
 from training import corpus
 from training.linear import fit_filter
 from training.score import fit_score

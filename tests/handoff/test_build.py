@@ -4,11 +4,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from habitus.handoff.build import build_contract
+from habitus.handoff.analysis.build import build_contract
 from habitus.handoff.contract import json_schema
 from habitus.handoff.render import markdown
 from habitus.sources.registry import logs_under
-from habitus.text import HANDOFF_CLOSE, estimate_tokens
+from habitus.text.strings import HANDOFF_CLOSE, estimate_tokens
 from tests.support.contracts import contract_for, events_of
 from tests.support.scripted import scripts
 

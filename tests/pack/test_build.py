@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from habitus.pack.build import build_pack
 from habitus.pack.document import schema
 from habitus.pack.escape import as_text
-from habitus.text import PACK_CLOSE, PACK_OPEN, estimate_tokens
+from habitus.text.strings import PACK_CLOSE, PACK_OPEN, estimate_tokens
 from tests.support.memories import memory
 
 SHOP = "/code/shop"

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from habitus.redact import redact
 from habitus.sources.registry import all_sources
+from habitus.text.redact import redact
 from tests.support.logs import Reading, copy_sample, write_json, write_lines
 
 OPENCODE = ".local/share/opencode/opencode.db"

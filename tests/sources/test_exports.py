@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from habitus.errors import HabitusError
-from habitus.sources import exports, streams
+from habitus.sources.parsing import exports, streams
 from tests.support.logs import Reading, copy_sample, write_json
 
 

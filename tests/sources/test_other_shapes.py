@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from habitus.sources.values import local_path
+from habitus.sources.parsing.values import local_path
 from tests.support.logs import Reading, copy_sample, write_json, write_lines
 
 AT = "2026-08-01T09:00:00Z"

@@ -1,6 +1,6 @@
 import json
 
-from habitus.sources.streams import listed_in
+from habitus.sources.parsing.streams import listed_in
 
 
 def test_a_list_of_conversations_is_read_again_when_it_changes(home):

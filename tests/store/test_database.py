@@ -4,10 +4,10 @@ from contextlib import closing
 import pytest
 
 from habitus.errors import HabitusError
-from habitus.paths import Paths
-from habitus.store.database import MIGRATIONS
-from habitus.store.errors import DamagedStoreError
+from habitus.store.db.database import MIGRATIONS
+from habitus.store.db.errors import DamagedStoreError
 from habitus.store.store import Store
+from habitus.system.paths import Paths
 from tests.support.records import event, say
 
 

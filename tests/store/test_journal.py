@@ -1,6 +1,6 @@
 import pytest
 
-from habitus.store.journal import Selection
+from habitus.store.tables.journal import Selection
 from tests.support.records import event
 
 TEXTS = [

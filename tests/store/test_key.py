@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from habitus.paths import Paths
-from habitus.store.errors import KeyLostError
-from habitus.store.key import key_location
+from habitus.store.db.errors import KeyLostError
+from habitus.store.keys.key import key_location
 from habitus.store.store import Store
+from habitus.system.paths import Paths
 
 
 def test_without_a_keyring_the_key_is_in_a_file(habitus):

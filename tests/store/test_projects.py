@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from habitus.git import plain_remote
-from habitus.projects import project_root
-from habitus.store.projects import Checkout
+from habitus.store.tables.projects import Checkout
+from habitus.system.git import plain_remote
+from habitus.system.projects import project_root
 
 
 def git(folder, *arguments):

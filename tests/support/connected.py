@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 from habitus.config import settings_of
-from habitus.paths import Paths
 from habitus.places import Places
-from habitus.targets.connections import Connections
+from habitus.system.paths import Paths
+from habitus.targets.connect.connections import Connections
 from habitus.targets.wiring import Wiring
 
 

@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 
 from habitus.config import Settings
-from habitus.core.cleaning import Cleaner
-from habitus.handoff.build import build_contract
+from habitus.handoff.analysis.build import build_contract
+from habitus.ingest.cleaning import Cleaner
 from habitus.places import Places
-from habitus.sources.claude_code import ClaudeCode
+from habitus.tools.claude_code.source import ClaudeCode
 from tests.support.scripted import Script
 
 

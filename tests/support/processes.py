@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 
 
 def start(*arguments, **options):

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from habitus.model import Event, Finding
-from habitus.store.identifiers import message_key, statement_of
+from habitus.store.db.identifiers import message_key, statement_of
 from tests.support.claude_log import START
 
 

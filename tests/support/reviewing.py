@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from habitus.store.claims import Claim
-from habitus.store.identifiers import fingerprint
+from habitus.store.db.identifiers import fingerprint
+from habitus.store.tables.texts import Claim
 from habitus.ui.tui.app import ReviewApp
 from habitus.worker.vectors import packed
 from tests.support.records import event, statement

@@ -7,7 +7,7 @@ import pytest
 
 from habitus.errors import HabitusError
 from habitus.targets.any_file import AnyFile
-from habitus.targets.rule_files import all_rule_files, always_said
+from habitus.targets.connect.rule_files import all_rule_files, always_said
 from tests.support.connected import Machine
 from tests.support.memories import memory
 from tests.support.saving import SAVINGS

@@ -1,4 +1,4 @@
-from habitus.targets.rule_files import all_rule_files
+from habitus.targets.connect.rule_files import all_rule_files
 from tests.support.connected import Machine
 from tests.support.memories import memory
 

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import numpy as np
 
-from habitus.clock import microseconds
 from habitus.model import Verdict
+from habitus.system.clock import microseconds
 from habitus.worker.feedback import reconsider_candidates
 from habitus.worker.vectors import packed
 from tests.support.claude_log import START

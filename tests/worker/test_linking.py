@@ -1,5 +1,5 @@
 from habitus.config import DEFAULT_MODEL
-from habitus.extractors.encoder import Encoder
+from habitus.extractors.embedding.encoder import Encoder
 from habitus.worker.linking import Linker
 from tests.support.records import say
 

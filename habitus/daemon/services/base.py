@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from habitus.errors import HabitusError
-from habitus.files import write_atomic
-from habitus.paths import Paths
 from habitus.places import Places
+from habitus.system.files import write_atomic
+from habitus.system.paths import Paths
 
 _CARRIED = (
     *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "PYTHON_KEYRING_BACKEND"),

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from habitus.config import default_config, load_settings
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import JsonFlag, say, show, show_json
 
 

@@ -11,7 +11,7 @@ import typer
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.targets.any_file import AnyFile
-from habitus.targets.connections import Connections, Plan
+from habitus.targets.connect.connections import Connections, Plan
 from habitus.ui.cli.output import YesFlag, complete_tool, confirm, say, show
 
 Tools = Annotated[

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import say, show
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from pathlib import Path
 from habitus.config import Settings
 from habitus.core.facade import Habitus
 from habitus.demo import PROJECT, load_demo
-from habitus.paths import Paths
-from habitus.store.key import keep_key_in_file, new_key
+from habitus.store.keys.key import keep_key_in_file, new_key
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import say
 from habitus.ui.cli.progress import progress_bar, summarise
 

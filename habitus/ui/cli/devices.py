@@ -10,17 +10,17 @@ from typing import Annotated
 
 import typer
 
-from habitus.clock import now
 from habitus.config import read_config
 from habitus.core import health
 from habitus.core.facade import Habitus
-from habitus.core.reports import Report
 from habitus.devices.exchange import Outcome
 from habitus.devices.group import Group
 from habitus.errors import HabitusError
-from habitus.files import write_atomic
-from habitus.paths import Paths
-from habitus.projects import project_root
+from habitus.ingest.reports import Report
+from habitus.system.clock import now
+from habitus.system.files import write_atomic
+from habitus.system.paths import Paths
+from habitus.system.projects import project_root
 from habitus.ui.cli.output import JsonFlag, counted, existing_folder, local_time, say, show, show_json, show_table
 
 devices = typer.Typer(

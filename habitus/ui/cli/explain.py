@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from habitus.core.facade import Habitus
-from habitus.text import one_line
+from habitus.text.strings import one_line
 from habitus.ui.cli.output import JsonFlag, say, show, show_json
 
 _OUTCOMES = {"active": "active", "candidate": "candidate", "hint": "kept only if repeated"}

@@ -14,7 +14,7 @@ from habitus.conversation.finding import find_conversations
 from habitus.conversation.forking import Fork, plan_fork
 from habitus.core.facade import Habitus
 from habitus.targets.launching import launch
-from habitus.text import one_line
+from habitus.text.strings import one_line
 from habitus.ui.cli.output import JsonFlag, existing_folder, local_time, say, show, show_json
 
 fork = typer.Typer(

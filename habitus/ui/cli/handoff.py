@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from habitus.core.facade import Habitus
-from habitus.core.handoffs import Handoffs
 from habitus.errors import HabitusError
-from habitus.handoff_files import FOLDER, MARKDOWN
-from habitus.projects import project_root
-from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN
+from habitus.handoff.files import FOLDER, MARKDOWN
+from habitus.handoff.service.handoffs import Handoffs
+from habitus.system.projects import project_root
+from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN
 from habitus.ui.cli.output import JsonFlag, existing_folder, say, show, show_json, show_table
 
 handoff = typer.Typer()
@@ -71,7 +71,7 @@ def validate(project: FolderOption = None, as_json: JsonFlag = False) -> None:
 @handoff.command()
 def report(project: FolderOption = None, as_json: JsonFlag = False) -> None:
     """Measure each handoff by the conversation that followed it."""
-    from habitus.core.handoffs import measuring
+    from habitus.handoff.service import measuring
 
     folder = existing_folder(project).absolute()
     with Habitus() as habitus:

@@ -15,11 +15,11 @@ from rich.text import Text
 
 from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state
-from habitus.core.intake import enabled_sources, roots_of
-from habitus.core.reports import Progress, Report
 from habitus.errors import HabitusError
-from habitus.projects import workspace_root
-from habitus.text import visible
+from habitus.ingest.importer import enabled_sources, roots_of
+from habitus.ingest.reports import Progress, Report
+from habitus.system.projects import workspace_root
+from habitus.text.strings import visible
 from habitus.ui.cli.output import YesFlag, at_terminal, counted, say, show_table
 from habitus.ui.cli.profile import show_profile
 from habitus.ui.cli.progress import progress_bar, summarise

@@ -12,8 +12,8 @@ import typer
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.model import Event, Role
-from habitus.store.journal import SPOKEN, Selection
-from habitus.text import one_line
+from habitus.store.tables.journal import SPOKEN, Selection
+from habitus.text.strings import one_line
 from habitus.ui.cli.output import complete_tool, local_time, say, show, show_json
 
 ToolOption = Annotated[

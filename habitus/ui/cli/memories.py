@@ -9,8 +9,8 @@ from typing import Annotated
 from habitus.core.facade import Habitus
 from habitus.core.search import Meaning
 from habitus.memory import Kind, Memory, Status
-from habitus.store.memories import SHOWN
-from habitus.text import one_line
+from habitus.store.tables.memories import SHOWN
+from habitus.text.strings import one_line
 from habitus.ui.cli import output
 from habitus.ui.cli.output import JsonFlag, existing_folder, local_time, place_of, say, show_json, show_table
 from habitus.ui.cli.parameters import Argument, Option

@@ -12,7 +12,7 @@ from typing import Annotated
 
 from habitus.errors import HabitusError
 from habitus.memory import Memory
-from habitus.text import one_line, visible
+from habitus.text.strings import one_line, visible
 from habitus.ui.cli.parameters import Option
 
 JsonFlag = Annotated[bool, Option("--json", help="Print JSON.")]

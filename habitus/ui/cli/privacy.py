@@ -12,7 +12,7 @@ from habitus.core import privacy
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.sources.registry import all_sources
-from habitus.text import one_line
+from habitus.text.strings import one_line
 from habitus.ui.cli.journal import (
     BeforeOption,
     ProjectOption,

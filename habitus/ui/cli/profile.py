@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from habitus.model import Kind, Memory
-from habitus.text import one_line
+from habitus.text.strings import one_line
 from habitus.ui.cli.output import place_of, say
 
 _SECTIONS: dict[Kind, str] = {"identity": "Who you are", "preference": "How you work", "decision": "You decided"}

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from habitus.core.reports import Progress, Report, no_progress
 from habitus.errors import HabitusError
+from habitus.ingest.reports import Progress, Report, no_progress
 from habitus.ui.cli.output import say, show_table
 
 _STAGES = {"reading": "Reading logs", "learning": "Finding memories"}

@@ -13,11 +13,11 @@ from habitus.config import load_settings
 from habitus.core.export import export_chunks, is_export
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
-from habitus.files import write_atomic, write_chunks
-from habitus.paths import Paths
 from habitus.store import backups
-from habitus.store.errors import KeyLostError
-from habitus.store.key import load_key, put_key_back, read_key_file
+from habitus.store.db.errors import KeyLostError
+from habitus.store.keys.key import load_key, put_key_back, read_key_file
+from habitus.system.files import write_atomic, write_chunks
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import YesFlag, confirm, local_time, say, show
 from habitus.worker.client import Worker
 
@@ -67,7 +67,7 @@ def restore(
     if kept := backups.restore(paths, file, read_key_file(key_file) if key_file else None):
         say(f"The store as it was is kept in {kept}.")
     with Habitus(paths) as habitus:
-        habitus.after_erasing()
+        habitus.propagate_deletion()
     say(f"Restored {what}. `habitus sync` reads what the logs hold beyond it.")
 
 

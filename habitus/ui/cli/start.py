@@ -7,7 +7,7 @@ import os
 import sys
 
 from habitus.errors import HabitusError
-from habitus.text import one_line
+from habitus.text.strings import one_line
 from habitus.ui.cli.commands import QUICK, command_named
 from habitus.ui.cli.output import at_terminal
 from habitus.ui.cli.parameters import plain_call

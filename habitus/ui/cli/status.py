@@ -6,7 +6,7 @@ import typer
 
 from habitus.core import health
 from habitus.core.facade import Habitus
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import JsonFlag, counted, local_time, show, show_json, show_table
 
 

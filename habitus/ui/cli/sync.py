@@ -7,7 +7,7 @@ from typing import Annotated
 
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
-from habitus.projects import workspace_root
+from habitus.system.projects import workspace_root
 from habitus.ui.cli.output import counted, existing_folder, say
 from habitus.ui.cli.parameters import Argument, Option
 from habitus.ui.cli.progress import progress_bar, summarise

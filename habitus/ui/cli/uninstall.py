@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from habitus.daemon.removal import remove
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import YesFlag, confirm, say
 
 

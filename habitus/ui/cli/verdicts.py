@@ -12,7 +12,7 @@ from habitus.core.facade import Habitus
 from habitus.core.review import Review
 from habitus.errors import HabitusError
 from habitus.model import Importance, Kind, Memory, Scope
-from habitus.text import one_line
+from habitus.text.strings import one_line
 from habitus.ui.cli.memories import Id
 from habitus.ui.cli.output import JsonFlag, existing_folder, place_of, say, show, show_json
 

@@ -6,7 +6,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from habitus.paths import Paths
+from habitus.system.paths import Paths
 
 
 class Call(NamedTuple):

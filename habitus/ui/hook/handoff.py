@@ -8,12 +8,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from habitus.files import write_atomic
-from habitus.handoff_files import FOLDER, MARKDOWN, HandoffFiles, read_placed, read_record, text_digest
-from habitus.projects import workspace_root
-from habitus.text import HANDOFF_CLOSE, HANDOFF_OPEN
+from habitus.handoff.files import FOLDER, MARKDOWN, HandoffFiles, read_placed, read_record, text_digest
+from habitus.system.files import write_atomic
+from habitus.system.projects import workspace_root
+from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN
 from habitus.ui.hook.call import Call
-from habitus.ui.hook.drops import may_record, request_handoff
+from habitus.ui.hook.capture import may_record, request_handoff
 
 FRESH_SECONDS = 48 * 3600
 WAIT_SECONDS = 6

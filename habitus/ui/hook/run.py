@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from habitus.files import private_folder
-from habitus.paths import Paths
-from habitus.ui.hook import drops, handoff, sessions, start
+from habitus.system.files import private_folder
+from habitus.system.paths import Paths
+from habitus.ui.hook import capture as drops
+from habitus.ui.hook import handoff, sessions, start
 from habitus.ui.hook.call import Call
 from habitus.ui.hook.replies import reply
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from habitus.files import write_atomic
+from habitus.system.files import write_atomic
 from habitus.ui.hook.call import Call
 
 TRACKED = frozenset({"gemini", "copilot", "copilot-cli", "cursor", "cline"})

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from habitus.files import write_atomic
-from habitus.projects import project_root
-from habitus.text import PACK_CLOSE
+from habitus.system.files import write_atomic
+from habitus.system.projects import project_root
+from habitus.text.strings import PACK_CLOSE
 from habitus.ui.hook.call import Call, hook_settings
 from habitus.ui.hook.handoff import handoff
 from habitus.ui.hook.replies import SHOWS_A_LINE

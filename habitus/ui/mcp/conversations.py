@@ -6,7 +6,7 @@ import json
 
 from mcp.server import MCPServer
 
-from habitus.text import fold, terms
+from habitus.text.strings import fold, terms
 from habitus.ui.mcp.host import READ_ONLY, Host, Limit, Query
 
 QUOTE_CHARS = 400

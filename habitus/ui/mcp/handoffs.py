@@ -15,7 +15,7 @@ from habitus.ui.mcp.host import ADDS_ONLY, READ_ONLY, Host
 
 if TYPE_CHECKING:
     from habitus.core.facade import Habitus
-    from habitus.store.journal import Conversation
+    from habitus.store.tables.journal import Conversation
 
 Note = Annotated[str, Field(max_length=500)]
 
@@ -24,7 +24,7 @@ def register(server: MCPServer, host: Host) -> None:
     @server.tool(annotations=READ_ONLY, structured_output=False)
     def prescore_handoff() -> str:
         """Score this conversation by context pressure and risk: normal, red_flag, or hard_stop (ask the person)."""
-        from habitus.core.handoffs import Handoffs
+        from habitus.handoff.service.handoffs import Handoffs
 
         with host.habitus() as habitus:
             contract = Handoffs(habitus).draft(_caller(habitus, host)).data()
@@ -38,7 +38,7 @@ def register(server: MCPServer, host: Host) -> None:
         dead_ends: Annotated[list[Note], Field(max_length=20)] | None = None,
     ) -> str:
         """Write this conversation's handoff from its log. What you add is marked as your word, and approves nothing."""
-        from habitus.core.handoffs import Handoffs
+        from habitus.handoff.service.handoffs import Handoffs
 
         with host.habitus() as habitus:
             handoffs, conversation = Handoffs(habitus), _caller(habitus, host)
@@ -51,7 +51,7 @@ def register(server: MCPServer, host: Host) -> None:
         own: Annotated[bool, Field(description="This conversation's own, as after a compaction.")] = False,
     ) -> str:
         """Read the workspace's latest handoff, and learn whether the branch, the commit or the files have moved on."""
-        from habitus.core.handoffs import Handoffs
+        from habitus.handoff.service.handoffs import Handoffs
 
         with host.habitus() as habitus:
             handoffs = Handoffs(habitus)
@@ -64,7 +64,7 @@ def register(server: MCPServer, host: Host) -> None:
     @server.tool(annotations=READ_ONLY, structured_output=False)
     def validate_handoff() -> str:
         """Check that .habitus/HANDOFF.md is the one that habitus wrote, and that the workspace still matches it."""
-        from habitus.core.handoffs import Handoffs
+        from habitus.handoff.service.handoffs import Handoffs
 
         with host.habitus() as habitus:
             return json.dumps(Handoffs(habitus).read(host.folder).validity(), ensure_ascii=False)
@@ -72,7 +72,7 @@ def register(server: MCPServer, host: Host) -> None:
 
 def _caller(habitus: Habitus, host: Host) -> Conversation:
     """The call itself was just logged, so the caller's is the latest conversation, or as good as."""
-    from habitus.core.handoffs import Handoffs
+    from habitus.handoff.service.handoffs import Handoffs
 
     handoffs = Handoffs(habitus)
     if habitus.paths.paused.exists():

@@ -20,12 +20,12 @@ from textual.worker import Worker
 
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
-from habitus.files import write_atomic
 from habitus.model import Status
+from habitus.system.files import write_atomic
 from habitus.ui.tui import themes
 from habitus.ui.tui.changes import Change
 from habitus.ui.tui.content import GOOD, MUTED, line
-from habitus.ui.tui.desk import Desk
+from habitus.ui.tui.tasks import TaskQueue
 from habitus.ui.tui.view import TABS, Loader, View
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class ReviewApp(App[None]):
     def __init__(self, habitus: Habitus, folder: Path, greeting: str = "") -> None:
         # Otherwise Textual turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.habitus, self.folder, self.desk = habitus, folder, Desk(habitus)
+        self.habitus, self.folder, self.desk = habitus, folder, TaskQueue(habitus)
         self.status = line(greeting, MUTED)
         self.fork: Callable[[], Fork] | None = None
         """Set when the person leaves in order to continue a conversation."""

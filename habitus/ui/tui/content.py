@@ -12,7 +12,7 @@ from textual.content import Content
 
 from habitus.model import Event, Memory, Role
 from habitus.store.store import Store
-from habitus.text import CJK, one_line, visible
+from habitus.text.strings import CJK, one_line, visible
 from habitus.ui.cli.output import counted, place_of
 
 MUTED = "dim"

@@ -17,7 +17,7 @@ from textual.widgets import Button, Input, Static, TextArea
 
 from habitus.errors import HabitusError
 from habitus.model import MAX_MEMORY_CHARS
-from habitus.text import fold, one_line
+from habitus.text.strings import fold, one_line
 from habitus.ui.tui.content import GAP, HEADING, MUTED, cell, columns, line, stack
 from habitus.ui.tui.rows import Rows
 from habitus.ui.tui.view import View

@@ -8,7 +8,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from habitus.model import Memory
-from habitus.store.memories import Listed
+from habitus.store.tables.memories import Listed
 from habitus.ui.tui import changes
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.changes import Change

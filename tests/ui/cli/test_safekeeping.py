@@ -6,9 +6,9 @@ from habitus.core import privacy
 from habitus.core.export import export_chunks
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
-from habitus.paths import Paths
 from habitus.store.backups import back_up_if_due, backups
-from habitus.store.memories import SHOWN
+from habitus.store.tables.memories import SHOWN
+from habitus.system.paths import Paths
 from tests.support.claude_log import Conversation
 from tests.support.records import say
 

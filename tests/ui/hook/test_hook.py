@@ -71,9 +71,8 @@ def test_exits_0_with_wrong_arguments_or_no_store(machine):
 
 
 def test_imports_only_the_standard_library():
-    code = (
-        "import sys; had = set(sys.modules); import habitus.ui.hook.run, habitus.redact; print(*set(sys.modules) - had)"
-    )
+    imports = "import habitus.ui.hook.run, habitus.text.redact"
+    code = f"import sys; had = set(sys.modules); {imports}; print(*set(sys.modules) - had)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"habitus"}
 

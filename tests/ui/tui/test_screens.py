@@ -1,7 +1,7 @@
 import pytest
 from textual.events import Key
 
-from habitus.core.handoffs import Handoffs
+from habitus.handoff.service.handoffs import Handoffs
 from tests.support.records import event
 from tests.support.reviewing import SHOP, press, put, reviewing, screen_text, texts
 

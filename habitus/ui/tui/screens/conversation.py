@@ -11,7 +11,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from habitus.model import MAX_MEMORY_CHARS, Event
-from habitus.store.journal import SPOKEN, Selection
+from habitus.store.tables.journal import SPOKEN, Selection
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.content import GOOD, MUTED, cell, line

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from habitus.store.memories import Listed
+from habitus.store.tables.memories import Listed
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.content import GAP, line
 from habitus.ui.tui.memory_list import MemoryList

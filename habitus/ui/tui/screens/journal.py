@@ -10,9 +10,9 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from habitus.model import Event
-from habitus.store.journal import SPOKEN, Selection
-from habitus.store.journal import Conversation as Listing
-from habitus.text import fold
+from habitus.store.tables.journal import SPOKEN, Selection
+from habitus.store.tables.journal import Conversation as Listing
+from habitus.text.strings import fold
 from habitus.ui.tui import content
 from habitus.ui.tui.browser import SEARCH, Browser
 from habitus.ui.tui.content import MUTED, line

@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from habitus.model import Memory
-from habitus.store.memories import Facet, Listed
+from habitus.store.tables.memories import Facet, Listed
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.browser import SEARCH
 from habitus.ui.tui.content import MUTED, line

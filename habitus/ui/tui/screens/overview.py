@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Sparkline, Static
 
 from habitus.core import health
-from habitus.core.handoffs import Handoffs, Summary
+from habitus.handoff.service.handoffs import Handoffs, Summary
 from habitus.model import Memory
 from habitus.ui.cli.output import counted, local_time
 from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, project_name, stack

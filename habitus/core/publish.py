@@ -1,0 +1,47 @@
+"""Carries a change in the store through to the packs, the tools' files, the handoffs and the index."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from habitus.context import Context
+from habitus.store.db.locks import locked, try_lock
+from habitus.system.clock import now
+
+
+def publish(context: Context) -> list[str]:
+    """Update the memories, and rewrite the packs and the connected tools' files. Returns the problems."""
+    store = context.store
+    store.settle()
+    with locked(context.paths, "publish"):
+        context.problems = context.connections.publish(
+            store.memories.having(["active"]),
+            store.projects.roots(),
+            new=store.memories.count_learned_since(now() - timedelta(days=1)),
+            waiting=store.memories.counts().get("candidate", 0),
+        )
+    if unfinished := store.erasures.unfinished():
+        _finish_erasing(context, unfinished)
+    return context.problems
+
+
+def propagate_deletion(context: Context, phrases: Collection[str] = ()) -> None:
+    """Remove forgotten text from packs, handoffs and the index. `publish` does so too, after a forget or a purge."""
+    context.store.erasures.note(phrases)
+    publish(context)
+
+
+def _finish_erasing(context: Context, unfinished: dict[str, list[str]]) -> None:
+    from habitus.handoff.service.erasing import erase
+    from habitus.store.index import discard
+    from habitus.worker.protocol import LOCK
+
+    erase(context, {phrase for noted in unfinished.values() for phrase in noted})
+    context.store.erasures.finish(unfinished)
+    context.store.db.wipe_log()
+    if lock := try_lock(context.paths, LOCK):
+        discard(context.paths.index)
+        lock.release()
+    else:
+        context.worker.call("upkeep")

@@ -1,0 +1,1 @@
+"""Finds the statements in one message."""

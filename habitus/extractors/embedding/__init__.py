@@ -1,0 +1,1 @@
+"""The sentence model and the weights fitted on it."""

@@ -1,0 +1,1 @@
+"""Builds memories from all the statements and verdicts."""

@@ -1,0 +1,1 @@
+"""Splits and reads sentences by rule, in each language."""

@@ -1,0 +1,77 @@
+"""The words of each language, compiled on first use. A file in `languages/` is all that a language needs."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from habitus.text.strings import fold
+
+_MACRO = re.compile(r"\{([a-z_]+)\}")
+_SHORT_CHARS = 12
+
+_Choice = tuple[tuple[str, bool], ...]
+"""Languages, each with whether its accents were left off."""
+
+
+@cache
+def _languages() -> dict[str, dict[str, Any]]:
+    paths = sorted(files(__package__).joinpath("languages").iterdir(), key=lambda path: path.name)
+    return {path.name: tomllib.loads(path.read_text(encoding="utf-8")) for path in paths}
+
+
+class Words:
+    """The patterns of the languages that one message is in. They read lower-case text."""
+
+    def __init__(self, choice: _Choice) -> None:
+        self._choice = choice
+        self._compiled: dict[str, re.Pattern[str]] = {}
+        self.acts: list[str] = list(_languages()[choice[0][0]]["acts"])
+
+    def pattern(self, template: str) -> re.Pattern[str]:
+        """In `template`, `{name}` is any of the phrases under that name."""
+        if template not in self._compiled:
+            self._compiled[template] = re.compile(_MACRO.sub(lambda name: self._source(name[1]), template))
+        return self._compiled[template]
+
+    def find(self, name: str, text: str) -> re.Match[str] | None:
+        return self.pattern(f"{{{name}}}").search(text)
+
+    def opens(self, name: str, text: str) -> re.Match[str] | None:
+        return self.pattern(f"{{{name}}}").match(text)
+
+    def _source(self, name: str) -> str:
+        # Beside Chinese, a borrowed word needs no space around it.
+        letter = r"\w" if all(_languages()[file]["spaced"] for file, _ in self._choice) else "[a-z0-9_]"
+        sources = []
+        for file, bare in self._choice:
+            data = _languages()[file]
+            tables = data["phrases"] | data["acts"] | data["environments"] | data["checks"]
+            phrases = "|".join(data["acts"].values()) if name == "act" else tables.get(name, "")
+            if phrases := re.sub(r"\s*\n\s*", "", phrases):
+                phrases = fold(phrases) if bare else phrases
+                sources.append(f"(?<!{letter})(?:{phrases})(?!{letter})" if data["spaced"] else phrases)
+        return f"(?:{'|'.join(reversed(sources)) or '(?!)'})"
+
+
+_words = cache(Words)
+
+
+def words_for(text: str) -> Words:
+    lowered, choice = text[:2000].lower(), []
+    for file, data in _languages().items():
+        if re.search(data["letters"], lowered):
+            choice.append((file, False))
+        elif "bare" in data and re.search(data["bare" if len(text) > _SHORT_CHARS else "bare_short"], lowered):
+            choice.append((file, True))
+    return _words(tuple(choice))
+
+
+@lru_cache(maxsize=512)
+def environments(text: str) -> frozenset[str]:
+    """`production`, `staging` or `local`, be the text a sentence or a command."""
+    words, spaced = words_for(text), text.lower().replace("_", " ")
+    return frozenset(name for name in ("production", "staging", "local") if words.find(name, spaced))

@@ -1,0 +1,1 @@
+"""Writes, stores, checks and receives handoffs."""

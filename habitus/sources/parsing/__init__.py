@@ -1,0 +1,1 @@
+"""Helpers that the readers of several tools share."""

@@ -1,0 +1,166 @@
+"""Collecting a log's events as its reader finds them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
+
+from habitus.model import Event, Injection, Permission, Role
+from habitus.sources.base import Batch, Cursor
+from habitus.sources.parsing.calls import describe
+from habitus.sources.parsing.values import digest, moment, sequence, string
+from habitus.sources.parsing.wrappers import is_command
+
+BATCH_EVENTS = 2000
+BATCH_CHARACTERS = 8 << 20
+
+
+def _can_be_withdrawn(event: Event) -> bool:
+    """A prompt goes with the rules loaded for it, and a question with its answer. What a tool did stays done."""
+    return event.role == "human" or event.injection == "rules" or event.permission == "pending"
+
+
+class Transcript:
+    """Holds what the next events share (session, project, time), and the events until they leave in a batch."""
+
+    command_marks = "/"
+    """The characters that start a command line in this tool."""
+
+    def __init__(self, tool: str, at: datetime) -> None:
+        self.tool = tool
+        self.session = ""
+        self.project: str | None = None
+        self.at = at
+        self.time_guessed = True
+        self.headless = False
+        self.subagent = False
+        """While set, a prompt is a model's, and replies and usage are not the conversation's own."""
+        self.events: list[Event] = []
+        self.skipped: Counter[str] = Counter()
+        self.withdrawn: list[str] = []
+        self.characters = 0
+        self._occurrences: Counter[str] = Counter()
+
+    def set_time(self, value: Any) -> None:
+        """Without a readable time, the next events keep the last one, as a guess."""
+        found = moment(value)
+        self.at, self.time_guessed = found or self.at, found is None
+
+    def guess_time(self, value: Any) -> None:
+        self.at, self.time_guessed = moment(value) or self.at, True
+
+    def content_key(self, *parts: object) -> str:
+        """A key for a step that has no id: what it says, and how often that was said before."""
+        said = digest(*parts)
+        self._occurrences[said] += 1
+        return f"{said}:{self._occurrences[said]}"
+
+    def attempt(self, read: Callable[..., object], *record: Any) -> None:
+        """A record of an unforeseen shape costs only itself."""
+        try:
+            read(*record)
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+            self.skipped["record of an unknown shape"] += 1
+
+    def add(self, key: str, role: Role, text: str, **fields: Any) -> None:
+        self.characters += len(text)
+        self.events.append(
+            Event(
+                key=key,
+                tool=self.tool,
+                session=self.session or "unknown",
+                project=self.project,
+                at=self.at,
+                time_guessed=self.time_guessed,
+                role=role,
+                text=text,
+                **fields,
+            )
+        )
+
+    def prompt(self, key: str, text: str, injection: Injection | None = None) -> None:
+        """Text in the person's place: their message, unless it is a command line or known to be injected."""
+        text = text.strip()
+        if not text:
+            return
+        if self.subagent:
+            self.inject(key, "subagent", text)
+        elif injection or is_command(text, self.command_marks):
+            self.inject(key, injection or "command", text)
+        else:
+            self.add(key, "human", text, headless=self.headless)
+
+    def reply(self, key: str, text: str, **usage: Any) -> None:
+        if not (text := text.strip()):
+            return
+        if self.subagent:
+            self.inject(key, "subagent", text)
+        else:
+            self.add(key, "assistant", text, **usage)
+
+    def call(self, call: str, name: Any, arguments: Any, permission: Permission | None = None, **usage: Any) -> None:
+        action, text, paths = describe(string(name), arguments)
+        fields = {"call": call, "name": string(name), "action": action, "paths": paths, "permission": permission}
+        self.add(f"call:{call}", "tool_call", text, **fields, **({} if self.subagent else usage))
+
+    def result(
+        self,
+        call: str,
+        text: str,
+        *,
+        exit_code: int | None = None,
+        failed: bool = False,
+        permission: Permission | None = None,
+        stage: str = "result",
+    ) -> None:
+        """A call can have several results, each at its own `stage`: the person's answer, then the output."""
+        failed = failed or bool(exit_code) or permission == "denied"
+        self.add(
+            f"{stage}:{call}", "tool_result", text, call=call, exit_code=exit_code, failed=failed, permission=permission
+        )
+
+    def pending(self, call: str) -> None:
+        """The person is being asked. The reader withdraws this, by `settle` or `withdraw_missing`, once they answer."""
+        self.add(f"asked:{call}", "tool_result", "", call=call, permission="pending")
+
+    def settle(self, call: str) -> None:
+        self.withdrawn.append(f"asked:{call}")
+
+    def inject(self, key: str, injection: Injection, text: str, **fields: Any) -> None:
+        if self.subagent and injection != "subagent":
+            return
+        self.add(key, "injected", text, injection=injection, **fields)
+
+    def rules(self, key: str, paths: Iterable[Any]) -> None:
+        """Only the names: the text is in the files, and our own pack is among them."""
+        if names := tuple(filter(string, paths)):
+            self.inject(key, "rules", "\n".join(names), paths=names)
+
+    def usage(self, key: str, tokens: int | None, window: int | None = None, model: Any = None) -> None:
+        if tokens:
+            self.inject(key, "usage", "", context_tokens=tokens, context_window=window, model=string(model) or None)
+
+    def withdraw_missing(self, before: Any, start: int = 0) -> list[str]:
+        """Withdraw the prompts and questions of `before` that the log no longer holds, and return those it does."""
+        now = [event.key for event in self.events[start:] if _can_be_withdrawn(event)]
+        self.withdrawn += sorted(set(sequence(before)).difference(now))
+        return now
+
+    def whole(self, cursor: Cursor | None) -> Batch:
+        """The one batch of a conversation that is read from its start each time."""
+        return self.batch({"given": self.withdraw_missing((cursor or {}).get("given"))})
+
+    def begin(self, session: Any, project: str | None) -> None:
+        self.session, self.project, self.subagent = string(session), project, False
+        self._occurrences.clear()
+
+    @property
+    def full(self) -> bool:
+        return len(self.events) >= BATCH_EVENTS or self.characters >= BATCH_CHARACTERS
+
+    def batch(self, cursor: Cursor) -> Batch:
+        batch = Batch(self.events, cursor, self.skipped, self.withdrawn)
+        self.events, self.skipped, self.withdrawn, self.characters = [], Counter(), [], 0
+        return batch

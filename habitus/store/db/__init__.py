@@ -1,0 +1,1 @@
+"""The encrypted database: connections, migrations, locks and identifiers."""

@@ -1,0 +1,1 @@
+"""The keys of the store and of a group of machines."""

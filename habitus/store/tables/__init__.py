@@ -1,0 +1,1 @@
+"""One module for each table. All our SQL is here."""

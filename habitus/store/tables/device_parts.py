@@ -1,0 +1,44 @@
+"""The store's record of which items lie in which member's parts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from habitus.store.db.database import EACH, Database, each
+
+
+class Parts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def names(self, member: str) -> set[str]:
+        return set(self._db.column("SELECT DISTINCT part FROM device_items WHERE member = ?", member))
+
+    def contents(self, member: str) -> dict[str, dict[str, str]]:
+        """Each part's items, with their digests."""
+        parts: dict[str, dict[str, str]] = defaultdict(dict)
+        for part, item, digest in self._db.rows("SELECT part, item, digest FROM device_items WHERE member = ?", member):
+            parts[part][item] = digest
+        return parts
+
+    def offered_by_others(self, me: str) -> set[str]:
+        return set(self._db.column("SELECT item FROM device_items WHERE member != ?", me))
+
+    def add(self, member: str, part: str, items: Mapping[str, str | None]) -> None:
+        rows = ((member, part, item, digest) for item, digest in items.items())
+        self._db.run_many("INSERT OR REPLACE INTO device_items VALUES (?, ?, ?, ?)", rows)
+
+    def keep_only(self, member: str, parts: Collection[str]) -> list[str]:
+        """Returns the items that nobody offers any more."""
+        sql = f"DELETE FROM device_items WHERE member = ? AND part NOT IN {EACH} RETURNING item"
+        dropped = self._db.column(sql, member, each(parts))
+        return (
+            self._db.column("SELECT value FROM json_each(?) EXCEPT SELECT item FROM device_items", each(dropped))
+            if dropped
+            else []
+        )
+
+    def keep_members(self, members: Collection[str]) -> bool:
+        """Whether any was dropped. What it gave stays in the store, and is published from here instead."""
+        return self._db.run(f"DELETE FROM device_items WHERE member NOT IN {EACH}", each(members)) > 0

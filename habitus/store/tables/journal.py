@@ -1,0 +1,280 @@
+"""The journal: every redacted event, by conversation."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import orjson
+
+from habitus.model import Event, Role
+from habitus.store.db.database import EACH, Database, each
+from habitus.store.db.fulltext import match_query, searchable
+from habitus.system.clock import microseconds, moment
+from habitus.text.strings import CJK
+
+SPOKEN: tuple[Role, ...] = ("human", "assistant")
+_COLUMNS = {"key", "tool", "session", "at", "role", "project", "text"}
+_SELECT = """SELECT e.key, c.tool, c.session, e.at, e.role, e.project, e.text, e.detail
+             FROM events e JOIN conversations c ON c.id = e.conversation"""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A part of the journal: what fits every given field."""
+
+    tool: str | None = None
+    session: str | None = None
+    projects: Collection[str] | None = None
+    roles: Collection[Role] | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def sql(self) -> tuple[str, list[object]]:
+        conditions = {
+            "c.tool = ?": self.tool,
+            "c.session = ?": self.session,
+            f"e.project IN {EACH}": None if self.projects is None else each(self.projects),
+            f"e.role IN {EACH}": None if self.roles is None else each(self.roles),
+            "e.at >= ?": self.since and microseconds(self.since),
+            "e.at < ?": self.until and microseconds(self.until),
+        }
+        given: dict[str, object] = {sql: value for sql, value in conditions.items() if value is not None}
+        return " AND ".join(given) or "1", list(given.values())
+
+
+EVERYTHING = Selection()
+
+
+class Conversation(NamedTuple):
+    tool: str
+    session: str
+    project: str | None
+    first_at: datetime
+    last_at: datetime
+    opening: str
+    """The start of its first typed message."""
+
+
+class Journal:
+    """Here an event's `key` is its message key, which is unique across tools."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, events: Sequence[Event], *, is_copy: bool = False, extract: bool = True) -> list[Event]:
+        """Keep the events that are new, and return them. Typed ones join the extractor's backlog."""
+        fresh: dict[str, Event] = {}
+        for event in events:
+            fresh.setdefault(event.key, event)
+        for key in self.known(fresh):
+            del fresh[key]
+        by_conversation: dict[tuple[str, str], list[Event]] = defaultdict(list)
+        for event in fresh.values():
+            by_conversation[event.tool, event.session].append(event)
+        last = self.ever_added()
+        conversations = {name: self._touch(group, is_copy) for name, group in by_conversation.items()}
+        numbered = list(enumerate(fresh.values(), last + 1))
+        self._db.run_many(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (n, bytes.fromhex(e.key), conversations[e.tool, e.session], microseconds(e.at), *_content(e))
+                for n, e in numbered
+            ),
+        )
+        self._index([(n, e.text) for n, e in numbered if e.role in SPOKEN])
+        if extract:
+            typed = [(n, microseconds(e.at)) for n, e in numbered if e.role == "human"]
+            self._db.run_many("INSERT INTO backlog (event, at) VALUES (?, ?)", typed)
+        return list(fresh.values())
+
+    def ever_added(self) -> int:
+        """Rises with each event, whichever process adds it."""
+        return int(self._db.value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'"))
+
+    def known(self, keys: Collection[str]) -> list[str]:
+        sql = "SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))"
+        return [key.hex() for key in self._db.column(sql, each(keys))]
+
+    def hard_to_place(self, keys: Collection[str], present: datetime) -> list[str]:
+        """Those that are typed, and so may come back in a copy, or whose time is guessed or lies ahead."""
+        sql = """SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))
+                 AND (role = 'human' OR at >= ? OR detail ->> 'time_guessed')"""
+        return [key.hex() for key in self._db.column(sql, each(keys), microseconds(present))]
+
+    def get(self, key: str) -> Event | None:
+        return next(self._events("e.key = unhex(?)", key), None)
+
+    def events(self, selection: Selection = EVERYTHING, *, last: int | None = None) -> Iterator[Event]:
+        where, values = selection.sql()
+        if last is None:
+            return self._events(f"{where} ORDER BY e.at, e.id", *values)
+        return reversed(list(self._events(f"{where} ORDER BY e.at DESC, e.id DESC LIMIT ?", *values, last)))
+
+    def before(self, event: Event, role: Role, count: int = 1) -> list[Event]:
+        """The last `count` events of `role` before this one in its conversation, oldest first."""
+        return self._beside(event, role, "<", "DESC", count)[::-1]
+
+    def after(self, event: Event, role: Role, count: int = 1) -> list[Event]:
+        return self._beside(event, role, ">", "ASC", count)
+
+    def search(self, query: str, selection: Selection = EVERYTHING, limit: int = 20) -> list[Event]:
+        """What was said with all the words of `query`, then with some, best first."""
+        where, values = selection.sql()
+        found: dict[str, Event] = {}
+        for match in dict.fromkeys(match_query(query, every=every) for every in (True, False)):
+            if match and len(found) < limit:
+                sql = f"""{_SELECT} JOIN event_words w ON w.rowid = e.id WHERE event_words MATCH ? AND {where}
+                          ORDER BY w.rank LIMIT ?"""
+                for event in map(_event, self._db.rows(sql, match, *values, limit)):
+                    found.setdefault(event.key, event)
+        return list(found.values())[:limit]
+
+    def conversations(
+        self, *, projects: Collection[str] | None = None, session: str = "", limit: int = -1
+    ) -> list[Conversation]:
+        """Newest first. `session` may be the start of an id."""
+        rows = self._db.rows(
+            f"""SELECT tool, session, project, first_at, last_at,
+                  (SELECT substr(text, 1, 300) FROM events WHERE conversation = c.id AND role = 'human'
+                   ORDER BY at, id LIMIT 1)
+                FROM conversations c WHERE (? OR project IN {EACH}) AND substr(session, 1, ?) = ?
+                ORDER BY last_at DESC, id DESC LIMIT ?""",
+            *(projects is None, each(projects or ()), len(session), session, limit),
+        )
+        return [Conversation(row[0], row[1], row[2], moment(row[3]), moment(row[4]), row[5] or "") for row in rows]
+
+    def opening(self, event: Event) -> str:
+        text = self._db.value(
+            """SELECT substr(text, 1, 300) FROM events e JOIN conversations c ON c.id = e.conversation
+               WHERE c.session = ? AND c.tool = ? AND role = 'human' ORDER BY at, e.id LIMIT 1""",
+            *(event.session, event.tool),
+        )
+        return str(text or "")
+
+    def extent(self, tool: str, session: str) -> tuple[int, int]:
+        """How many events a conversation has, and a number that rises whenever it gains one."""
+        sql = """SELECT count(*), coalesce(max(e.id), 0) FROM events e JOIN conversations c ON c.id = e.conversation
+                 WHERE c.session = ? AND c.tool = ?"""
+        [(count, last)] = self._db.rows(sql, session, tool)
+        return count, last
+
+    def recorders(self, session: str) -> dict[str, bool]:
+        """The tools that have this conversation, and whether each has only a copy of it."""
+        return dict(self._db.rows("SELECT tool, is_copy FROM conversations WHERE session = ?", session))
+
+    def newest(self) -> datetime | None:
+        at = self._db.value("SELECT max(at) FROM events")
+        return None if at is None else moment(at)
+
+    def typed_by_tool(self) -> dict[str, int]:
+        return dict(
+            self._db.rows(
+                """SELECT tool, sum((SELECT count(*) FROM events WHERE conversation = c.id AND role = 'human'))
+                   FROM conversations c GROUP BY tool"""
+            )
+        )
+
+    def typed_by_day(self) -> dict[str, int]:
+        return dict(
+            self._db.rows(
+                """SELECT date(at / 1000000, 'unixepoch', 'localtime') AS day, count(*)
+                   FROM conversations c CROSS JOIN events ON conversation = c.id AND role = 'human' GROUP BY day"""
+            )
+        )
+
+    def keys(self, selection: Selection) -> list[str]:
+        where, values = selection.sql()
+        sql = f"SELECT e.key FROM events e JOIN conversations c ON c.id = e.conversation WHERE {where}"
+        return [key.hex() for key in self._db.column(sql, *values)]
+
+    def remove(self, keys: Collection[str]) -> None:
+        touched = set()
+        for key in keys:
+            sql = "DELETE FROM events WHERE key = unhex(?) RETURNING id, role, text, conversation"
+            for number, role, text, conversation in list(self._db.rows(sql, key)):
+                touched.add(conversation)
+                if role in SPOKEN:
+                    self._unindex(number, text)
+        if not touched:
+            return
+        # An event's passage goes with it.
+        self._db.count_change("passages")
+        self._db.run(
+            f"DELETE FROM conversations WHERE id IN {EACH} "
+            "AND NOT EXISTS (SELECT 1 FROM events WHERE conversation = conversations.id)",
+            each(touched),
+        )
+        self._db.run(
+            f"""UPDATE conversations SET (first_at, last_at) =
+                (SELECT min(at), max(at) FROM events WHERE conversation = conversations.id) WHERE id IN {EACH}""",
+            each(touched),
+        )
+
+    def rewrite(self, phrases: Collection[str], until: datetime, change: Callable[[str, str], str]) -> None:
+        """Replace the text of each event, up to `until`, that may hold one of the phrases, by `change(key, text)`."""
+        # Only a sieve. LIKE ignores case in ASCII alone, so it is given a run that needs no more.
+        runs = {max(re.findall(f"[A-Za-z0-9{CJK}]{{1,40}}", phrase), key=len, default="") for phrase in phrases}
+        sql = """SELECT id, key, role, text FROM events
+                 WHERE +at <= ? AND EXISTS (SELECT 1 FROM json_each(?) WHERE text LIKE '%' || value || '%')"""
+        changes = [
+            (number, role, text, changed)
+            for number, key, role, text in self._db.rows(sql, microseconds(until), each(runs))
+            if (changed := change(key.hex(), text)) != text
+        ]
+        for number, role, text, changed in changes:
+            self._db.run("UPDATE events SET text = ? WHERE id = ?", changed, number)
+            self._db.count_change("passages")
+            if role in SPOKEN:
+                self._unindex(number, text)
+                self._index([(number, changed)])
+
+    def _events(self, where: str, *values: object) -> Iterator[Event]:
+        return map(_event, self._db.rows(f"{_SELECT} WHERE {where}", *values))
+
+    def _beside(self, event: Event, role: Role, comparison: str, order: str, count: int) -> list[Event]:
+        where = f"""c.session = ? AND c.tool = ? AND e.role = ?
+                    AND (e.at, e.id) {comparison} (?, (SELECT id FROM events WHERE key = unhex(?)))
+                    ORDER BY e.at {order}, e.id {order} LIMIT ?"""
+        return list(self._events(where, event.session, event.tool, role, microseconds(event.at), event.key, count))
+
+    def _touch(self, events: list[Event], is_copy: bool) -> int:
+        times = [event.at for event in events]
+        project = next((event.project for event in reversed(events) if event.project), None)
+        number = self._db.value(
+            """INSERT INTO conversations (tool, session, project, first_at, last_at, is_copy) VALUES (?, ?, ?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET project = coalesce(excluded.project, project),
+                 first_at = min(first_at, excluded.first_at), last_at = max(last_at, excluded.last_at)
+               RETURNING id""",
+            *(events[0].tool, events[0].session, project, microseconds(min(times)), microseconds(max(times)), is_copy),
+        )
+        return int(number)
+
+    def _index(self, texts: list[tuple[int, str]]) -> None:
+        rows = ((number, searchable(text)) for number, text in texts)
+        self._db.run_many("INSERT INTO event_words (rowid, words) VALUES (?, ?)", rows)
+
+    def _unindex(self, number: int, text: str) -> None:
+        sql = "INSERT INTO event_words (event_words, rowid, words) VALUES ('delete', ?, ?)"
+        self._db.run(sql, number, searchable(text))
+
+
+def _content(event: Event) -> tuple[str, str | None, str | None, str]:
+    detail = {
+        name: value
+        for name, value in vars(event).items()
+        if (value or (name == "exit_code" and value == 0)) and name not in _COLUMNS
+    }
+    return event.role, event.project, orjson.dumps(detail).decode() if detail else None, event.text
+
+
+def _event(row: Sequence[Any]) -> Event:
+    key, tool, session, at, role, project, text, detail = row
+    more = orjson.loads(detail) if detail else {}
+    return Event(
+        key=key.hex(), tool=tool, session=session, at=moment(at), role=role, project=project, text=text, **more
+    )

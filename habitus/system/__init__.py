@@ -1,0 +1,1 @@
+"""The clock, files, folders, git and processes. Hooks import these, so they need only the standard library."""

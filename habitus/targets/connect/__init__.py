@@ -1,0 +1,1 @@
+"""Connects and disconnects tools, and keeps their files supplied with the pack."""

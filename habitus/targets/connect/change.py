@@ -1,0 +1,120 @@
+"""Connecting or disconnecting one tool: the edits, and the record that goes with them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from habitus.errors import HabitusError
+from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.record import Applied, Connection, Record
+from habitus.targets.edits import Edit, OwnFile
+from habitus.targets.edits.base import OccupiedError
+
+
+class Change:
+    """Worked out in memory from the files as they are now. Nothing is written before `commit`."""
+
+    def __init__(self, record_file: Path) -> None:
+        self._record_file = record_file
+        self.record = Record.load(record_file)
+        self._drafts: dict[Path, Draft] = {}
+        self.notes: list[str] = []
+        self.problems: list[str] = []
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return [draft for draft in self._drafts.values() if draft.changed]
+
+    def connect(self, tool: str, connection: Connection, edits: Sequence[Edit], pack: str) -> None:
+        kept = {edit.identity for edit in edits if not isinstance(edit, OwnFile)}
+        for applied in self.record.applied[::-1]:
+            if tool in applied.owners and applied.edit.identity not in kept:
+                self._release(tool, applied)
+        for edit in edits:
+            self._apply(tool, edit, pack)
+        self.record.tools[tool] = connection
+
+    def disconnect(self, tool: str, unrecorded: Sequence[Edit]) -> None:
+        """`unrecorded` are looked for if the tool is not in the record, which may have been lost."""
+        if tool not in self.record.tools:
+            shared = {applied.edit.identity for applied in self.record.applied}
+            self.record.applied += [Applied(edit, {}, [tool]) for edit in unrecorded if edit.identity not in shared]
+        for applied in self.record.applied[::-1]:
+            if tool in applied.owners:
+                try:
+                    self._release(tool, applied)
+                except HabitusError as error:
+                    self.problems.append(str(error))
+        self.problems = list(dict.fromkeys(self.problems))
+        self.record.tools.pop(tool, None)
+
+    def commit(self) -> None:
+        """Write every file, or none."""
+        drafts = self.drafts
+        for draft in drafts:
+            if not draft.existed:
+                self.record.made += [str(path) for path in (draft.real, *draft.missing_folders())]
+        try:
+            for draft in drafts:
+                with changing(draft.path):
+                    draft.save()
+            self._tidy()
+            with changing(self._record_file):
+                self.record.save(self._record_file)
+        except BaseException:
+            for draft in drafts:
+                draft.restore()
+            self._tidy()
+            raise
+
+    def _apply(self, tool: str, edit: Edit, pack: str) -> None:
+        earlier = next((applied for applied in self.record.applied if applied.edit.identity == edit.identity), None)
+        with changing(edit.path):
+            draft = self._draft(edit.path)
+            if earlier and earlier.edit != edit and not edit.is_in(draft.text):
+                # The new version does not know the old one, such as our file's path before the store was moved.
+                draft.text = earlier.edit.undo(draft.text, earlier.undo)
+            try:
+                draft.text, undo = edit.apply(draft.text, pack)
+            except OccupiedError as error:
+                self.notes.append(f"{error}, so that part was skipped.")
+                return
+            draft.delete = False
+            if isinstance(edit, OwnFile) and edit.executable and not draft.existed:
+                draft.mode = 0o700
+            draft.check_writable()
+        if earlier is None:
+            self.record.applied.append(Applied(edit, undo, [tool]))
+        else:
+            earlier.edit, earlier.undo, earlier.owners = edit, earlier.undo | undo, sorted({*earlier.owners, tool})
+
+    def _release(self, tool: str, applied: Applied) -> None:
+        if applied.owners != [tool]:
+            applied.owners.remove(tool)
+            return
+        with changing(applied.edit.path):
+            draft = self._draft(applied.edit.path)
+            before, draft.text = draft.text, applied.edit.undo(draft.text, applied.undo)
+            try:
+                draft.check_writable()
+            except ValueError:
+                draft.text = before
+                raise
+        was_recorded = tool in self.record.tools
+        ours = str(draft.real) in self.record.made if was_recorded else bool(draft.original)
+        draft.delete = ours and not draft.text
+        self.record.applied.remove(applied)
+
+    def _draft(self, path: Path) -> Draft:
+        draft = Draft(path)
+        return self._drafts.setdefault(draft.real, draft)
+
+    def _tidy(self) -> None:
+        """Remove the folders that we made and that are now empty, the deepest first."""
+        made = sorted(set(self.record.made), reverse=True)
+        for folder in map(Path, made):
+            with suppress(OSError):
+                folder.rmdir()
+        self.record.made = [path for path in made if Path(path).exists()]

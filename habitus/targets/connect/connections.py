@@ -1,0 +1,232 @@
+"""Which tools are connected, and keeping them supplied."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from habitus.config import Settings
+from habitus.errors import HabitusError
+from habitus.model import Memory
+from habitus.pack.build import Pack, Packer
+from habitus.places import Places
+from habitus.system.files import private_folder, write_atomic
+from habitus.system.paths import Paths
+from habitus.targets import any_file
+from habitus.targets.any_file import AnyFile
+from habitus.targets.base import Target
+from habitus.targets.connect import publishing
+from habitus.targets.connect.change import Change
+from habitus.targets.connect.delivery import Delivery
+from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.record import Connection, Record
+from habitus.targets.connect.state import ConnectionState, cure_for, state_of
+from habitus.targets.edits import Edit
+from habitus.targets.registry import broken_targets, target_named, targets
+from habitus.targets.wiring import Wiring, interpreter
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What `Connections.apply` would do."""
+
+    tool: str
+    title: str
+    diff: str
+    """Safe to print. Empty if no file would change."""
+    notes: tuple[str, ...]
+    _prepare: Callable[[], Change] = field(repr=False)
+
+
+class Connections:
+    def __init__(self, paths: Paths, settings: Settings, places: Places) -> None:
+        self._paths, self._settings, self._places = paths, settings, places
+        self._record_file = paths.state / "connections.json"
+
+    @classmethod
+    def locate(cls) -> Connections:
+        """For this process's store and home folder, with the default settings: enough to disconnect."""
+        return cls(Paths.locate(), Settings(), Places.current())
+
+    def publish(self, memories: Sequence[Memory], roots: Mapping[str, str], *, new: int, waiting: int) -> list[str]:
+        """Bring every pack up to date, and return what went wrong. `roots` maps each checkout to its project."""
+        packer, paths, sources = Packer(memories), self._paths, self._settings.sources
+        for_hooks = {
+            "day": time.strftime("%Y-%m-%d"),
+            "new": new,
+            "waiting": waiting,
+            "exclude_tools": sources.exclude_tools,
+            "exclude_folders": sources.excluded_folders,
+        }
+        files = {
+            paths.packs / "user.md": packer.pack(None, self._settings.pack.budget).markdown(),
+            paths.hook_settings: json.dumps(for_hooks),
+        }
+        problems: list[str] = []
+        with _collected(problems), self._locked():
+            with _collected(problems):
+                record = Record.load(self._record_file)
+                for tool in record.tools:
+                    with _collected(problems):
+                        files |= self._supply(tool, record, packer, roots, problems)
+            problems += publishing.replace_packs(paths, files)
+            publishing.prune_sessions(paths)
+        return list(dict.fromkeys(problems))
+
+    def pack_for(self, tool: str, memories: Sequence[Memory], project: str | None, budget: int) -> Pack:
+        """Exactly what that tool's model gets in that project, or would get if the tool were connected."""
+        record, target = Record.load(self._record_file), _target(tool)
+        wiring = self._wiring(tool, record)
+        edits = record.edits(tool) or target.edits(wiring)
+        return Delivery(target, wiring.places, edits, Packer(memories), budget).whole(project)
+
+    def plan_connect(self, tool: str, memories: Sequence[Memory] = ()) -> Plan:
+        """`memories` go into the first pack, so that the diff shows it. Call `publish` after `apply`."""
+        target, wiring = _target(tool), Wiring(tool, self._paths, self._places)
+        edits = target.edits(wiring)
+        if not edits:
+            raise HabitusError(
+                f"{target.title} has no files here to connect. Paste what `habitus pack --for {tool}` prints"
+                " into its settings."
+            )
+        variables = {name: self._places.env[name] for name in target.variables if name in self._places.env}
+        pack = Delivery(target, self._places, edits, Packer(memories), self._settings.pack.budget).in_rule_file
+
+        def prepare() -> Change:
+            change = Change(self._record_file)
+            change.connect(tool, Connection(interpreter(), variables), edits, pack.markdown())
+            return change
+
+        return _plan(target.name, target.title, prepare, self._notes(target, wiring, edits))
+
+    def plan_disconnect(self, tool: str) -> Plan:
+        record = Record.load(self._record_file)
+        # The record alone is enough, so a tool whose plug-in is gone can still be disconnected.
+        known = tool in record.tools or bool(record.edits(tool))
+        unrecorded = [] if known else _target(tool).edits(self._wiring(tool, record))
+
+        def prepare() -> Change:
+            change = Change(self._record_file)
+            change.disconnect(tool, [edit for edit in unrecorded if _is_in_place(edit)])
+            return change
+
+        return _plan(tool, _title(tool), prepare, [])
+
+    def apply(self, plan: Plan) -> None:
+        """The files are read again first, since a running tool may have rewritten them after the plan was shown."""
+        with self._locked():
+            change = plan._prepare()
+            change.commit()
+            if plan.tool in targets() and plan.tool in change.record.tools:
+                pack_file = self._wiring(plan.tool, change.record).pack_file
+                if not pack_file.exists():
+                    write_atomic(pack_file, "")
+            elif not plan.tool.startswith(any_file.PREFIX):
+                shutil.rmtree(self._paths.packs / plan.tool, ignore_errors=True)
+                (self._paths.hook_runs / plan.tool).unlink(missing_ok=True)
+        if change.problems:
+            raise HabitusError(" ".join(change.problems))
+
+    def disconnect_all(self) -> list[str]:
+        """Returns what could not be undone."""
+        problems: list[str] = []
+        for tool in reversed(self.connected()):
+            with _collected(problems):
+                self.apply(self.plan_disconnect(tool))
+        return problems
+
+    def connected(self) -> list[str]:
+        """Those with anything left to take out. A connected file is named `file:PATH`."""
+        record = Record.load(self._record_file)
+        return list(dict.fromkeys([*record.tools, *(tool for applied in record.applied for tool in applied.owners)]))
+
+    def states(self) -> dict[str, ConnectionState]:
+        record = Record.load(self._record_file)
+        states = {}
+        for tool in dict.fromkeys([*targets(), *record.tools, *broken_targets()]):
+            try:
+                states[tool] = state_of(_target(tool), self._wiring(tool, record), record)
+            except HabitusError as error:
+                problem = broken_targets().get(tool) or f"Its plug-in is gone. Run `habitus disconnect {tool}`."
+                cause = str(error) if tool in targets() else problem
+                states[tool] = ConnectionState(_title(tool), connected=tool in record.tools, problems=(cause,))
+        return states
+
+    def _supply(
+        self, tool: str, record: Record, packer: Packer, roots: Mapping[str, str], problems: list[str]
+    ) -> dict[Path, str]:
+        """Refresh one tool's blocks, and return its files for the packs folder."""
+        wiring, edits = self._wiring(tool, record), record.edits(tool)
+        # A block whose plug-in is gone is still refreshed, or a forgotten sentence would stay in it.
+        target = targets().get(tool) or AnyFile(edits[0].path if edits else "")
+        delivery = Delivery(target, wiring.places, edits, packer, self._settings.pack.budget)
+        pack = delivery.in_rule_file.markdown()
+        for block in delivery.blocks:
+            with _collected(problems):
+                publishing.refresh_block(block, pack, record.made, cure_for(tool))
+        if tool.startswith(any_file.PREFIX):
+            return {}
+        for_hook = publishing.hook_packs(self._paths, tool, delivery, roots) if target.has_start_hook else {}
+        return {wiring.pack_file: pack, **for_hook}
+
+    def _notes(self, target: Target, wiring: Wiring, edits: list[Edit]) -> list[str]:
+        notes = [f"{target.title} will send the pack to its model, as it does any rule file."]
+        if isinstance(target, AnyFile):
+            notes = ["Whichever tool loads this file will send the pack to its model."]
+        elif not target.is_found(wiring.places):
+            notes.append(f"{target.title} was not found here. It will load these files once it is installed.")
+        if any("habitus" in edit.identity[2:] for edit in edits):
+            reach = "every project" if self._settings.mcp.search_all_projects else "the current project"
+            notes.append(
+                f"Its model can search your memories, and your conversations of {reach} from every tool."
+                " The results go to that model."
+            )
+        return [*notes, *target.notes(wiring), *filter(None, [target.hook_needs])]
+
+    def _wiring(self, tool: str, record: Record) -> Wiring:
+        """A connected tool's files stay where they were when it was connected, whatever our own variables say."""
+        places = self._places
+        if tool in record.tools and tool in targets():
+            others = {name: value for name, value in places.env.items() if name not in targets()[tool].variables}
+            places = replace(places, env=others | record.tools[tool].variables)
+        return Wiring(tool, self._paths, places)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        with changing(self._paths.state), FileLock(private_folder(self._paths.state) / "connections.lock", mode=0o600):
+            yield
+
+
+def _target(tool: str) -> Target:
+    return AnyFile(tool.removeprefix(any_file.PREFIX)) if tool.startswith(any_file.PREFIX) else target_named(tool)
+
+
+def _title(tool: str) -> str:
+    return targets()[tool].title if tool in targets() else tool.removeprefix(any_file.PREFIX)
+
+
+def _plan(tool: str, title: str, prepare: Callable[[], Change], notes: list[str]) -> Plan:
+    change = prepare()
+    return Plan(tool, title, "".join(draft.diff() for draft in change.drafts), (*notes, *change.notes), prepare)
+
+
+def _is_in_place(edit: Edit) -> bool:
+    try:
+        return edit.is_in(Draft(edit.path).text)
+    except (OSError, ValueError):
+        return False
+
+
+@contextmanager
+def _collected(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except HabitusError as error:
+        problems.append(str(error))

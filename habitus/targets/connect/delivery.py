@@ -1,0 +1,64 @@
+"""Which memories reach one tool through its rule file, and which through its hook."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from habitus.pack.build import Pack, Packer
+from habitus.places import Places
+from habitus.targets.base import Target
+from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.rule_files import always_said, project_files
+from habitus.targets.edits import Edit, PackBlock
+
+HOOK_TOKENS = 2400
+"""Under 9,000 characters in any script. Claude Code and Codex cut a hook's text at about 10,000."""
+
+
+class Delivery:
+    def __init__(self, target: Target, places: Places, edits: Sequence[Edit], packer: Packer, budget: int) -> None:
+        self._target, self._packer, self._budget = target, packer, budget
+        self._said = always_said(target.rule_files(places))
+        self.blocks = [edit for edit in edits if isinstance(edit, PackBlock)]
+
+    @cached_property
+    def in_rule_file(self) -> Pack:
+        """It is the same in every project, so it leaves the room that the largest needs, up to half the budget."""
+        budget = self._budget if self._target.has_rule_file else 0
+        general = self._packer.pack(None, budget, max_chars=self._max_chars(), already_said=self._said)
+        if not (self._target.has_start_hook and general.chosen):
+            return general
+        needs = (
+            self._packer.pack(project, budget // 2, scopes=("project",), given=general.chosen).tokens
+            for project in list(self._packer.local)
+        )
+        budget -= max(needs, default=0)
+        return self._packer.pack(None, budget, max_chars=self._max_chars(), already_said=self._said)
+
+    def in_hook(self, project: str | None, root: str | None) -> Pack:
+        """The project's part, and as many general memories as the rule file lacks and there is room for."""
+        first = self.in_rule_file
+        return self._packer.pack(
+            project,
+            min(self._budget - first.tokens, HOOK_TOKENS),
+            already_said=self._said + (always_said(project_files(self._target, Path(root))) if root else []),
+            given=first.chosen,
+        )
+
+    def whole(self, project: str | None) -> Pack:
+        """All that the tool's model gets in `project`."""
+        if self._target.has_start_hook:
+            return self.in_hook(project, project).after(self.in_rule_file)
+        if self._target.has_rule_file:
+            return self.in_rule_file
+        return self._packer.pack(project, self._budget, max_chars=self._max_chars(), already_said=self._said)
+
+    def _max_chars(self) -> int | None:
+        limits = [self._target.max_chars]
+        for block in self.blocks:
+            if block.file_chars is not None:
+                with changing(block.path):
+                    limits.append(block.room(Draft(block.path).text))
+        return min((limit for limit in limits if limit is not None), default=None)

@@ -1,0 +1,61 @@
+"""Writing the packs out: the files that hooks read, and the block in each connected tool's rule file."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from habitus.errors import HabitusError
+from habitus.system.files import write_atomic
+from habitus.system.paths import Paths
+from habitus.targets.connect.delivery import Delivery
+from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.edits import PackBlock
+
+SESSION_DAYS = 30
+
+
+def hook_packs(paths: Paths, tool: str, delivery: Delivery, roots: Mapping[str, str]) -> dict[Path, str]:
+    elsewhere = delivery.in_hook(None, None).markdown()
+    files = {paths.hook_pack(tool, None): elsewhere}
+    for root, project in roots.items():
+        if (text := delivery.in_hook(project, root).markdown()) != elsewhere:
+            files[paths.hook_pack(tool, root)] = text
+    return files
+
+
+def refresh_block(block: PackBlock, pack: str, made: list[str], cure: str) -> None:
+    """A block that the person took out is not put back. A file of ours that went missing is."""
+    with changing(block.path):
+        draft = Draft(block.path)
+        lost = not draft.existed and str(draft.real) in made and draft.real.parent.is_dir()
+        if not (lost or block.is_in(draft.text)):
+            raise HabitusError(f"The pack is no longer in {block.path}. {cure}")
+        draft.text, _ = block.apply(draft.text, pack)
+        draft.save()
+
+
+def replace_packs(paths: Paths, files: Mapping[Path, str]) -> Iterator[str]:
+    """Leave exactly `files` in the packs folder. Yields a line for each that could not be written."""
+    for path in sorted(paths.packs.rglob("*"), reverse=True):
+        if path not in files:
+            with suppress(OSError):
+                path.rmdir() if path.is_dir() else path.unlink()
+    for path, text in files.items():
+        try:
+            write_atomic(path, text)
+        except OSError as error:
+            # No pack is better than one that still holds a forgotten sentence.
+            with suppress(OSError):
+                path.unlink()
+            yield f"{path} cannot be written: {error.strerror}. Check the disk, then run `habitus sync`."
+
+
+def prune_sessions(paths: Paths) -> None:
+    """Hooks leave a mark for each conversation that they served, and have no time to tidy up."""
+    for mark in paths.hook_sessions.glob("*"):
+        with suppress(OSError):
+            if mark.stat().st_mtime < time.time() - SESSION_DAYS * 86_400:
+                mark.unlink()

@@ -1,1 +1,0 @@
-"""One module for each tool. They are registered in the `habitus.targets` entry points."""

@@ -1,0 +1,1 @@
+"""Small operations on text, and removing secrets from it. Standard library only."""

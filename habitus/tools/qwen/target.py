@@ -1,0 +1,42 @@
+"""Qwen Code: a rule file of our own, two hooks and the MCP server."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from habitus.places import Places
+from habitus.targets.base import Target
+from habitus.targets.edits import Edit, PackBlock
+from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, Wiring
+from habitus.tools.claude_code.target import project_notes
+
+
+class Qwen(Target):
+    name = "qwen"
+    title = "Qwen Code"
+    variables = ("QWEN_HOME",)
+    has_start_hook = True
+    project_rules = ("QWEN.md", "AGENTS.md", ".qwen/QWEN.local.md", ".qwen/rules/*.md")
+
+    def folders(self, places: Places) -> list[Path]:
+        return [places.folder("QWEN_HOME", ".qwen")]
+
+    def edits(self, wiring: Wiring) -> list[Edit]:
+        [folder] = self.folders(wiring.places)
+        settings, milliseconds = folder / "settings.json", HOOK_TIMEOUT_SECONDS * 1000
+        return [
+            PackBlock(folder / "rules/habitus.md"),
+            wiring.hook(settings, "SessionStart", "start", timeout=milliseconds),
+            wiring.hook(settings, "PreCompact", "compact", timeout=milliseconds),
+            wiring.mcp(settings),
+        ]
+
+    def rule_files(self, places: Places) -> list[Path]:
+        [folder] = self.folders(places)
+        return [folder / "QWEN.md", folder / "AGENTS.md", *sorted(folder.glob("rules/*.md"))]
+
+    def memory_files(self, places: Places) -> Iterator[tuple[Path, Path | None]]:
+        [folder] = self.folders(places)
+        yield from ((path, None) for path in sorted(folder.glob("memories/**/*.md")))
+        yield from project_notes(folder, places)

@@ -1,0 +1,185 @@
+from collections import defaultdict
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from habitus.extractors.history.build import HABIT_ACTIVE, HABIT_CANDIDATE, fold
+from habitus.model import Verdict
+from habitus.system.clock import microseconds
+from tests.support.claude_log import START
+from tests.support.records import statement
+
+RELATIONS = {
+    ("tabs", "spaces"): "opposes",
+    ("tabs", "tabs, I said"): "same",
+    ("tabs, I said", "spaces"): "opposes",
+    ("redis", "memcached"): "unsure",
+    ("valkey", "memcached"): "unsure",
+    ("I prefer tabs", "spaces"): "opposes",
+    ("tabs", "spaces in this repo"): "opposes",
+}
+
+
+def rule(ruling, day, *statements, value=None):
+    at = START + timedelta(days=day)
+    targets = tuple(each.span for each in statements)
+    name = f"{ruling}-{day}"
+    return Verdict(id=name, ruling=ruling, targets=targets, at=at, clock=microseconds(at), device="here", value=value)
+
+
+def memories(statements, verdicts=()):
+    links = defaultdict(dict)
+    for (a, b), relation in RELATIONS.items():
+        links[a][b] = links[b][a] = relation
+    return [each.memory for each in fold(statements, verdicts, {s.key: s.text for s in statements}, links)]
+
+
+def standing(statements, verdicts=()):
+    return [(memory.text, memory.status) for memory in memories(statements, verdicts)]
+
+
+def test_a_restatement_adds_evidence_and_confidence():
+    [once] = memories([statement("tabs")])
+    [twice] = memories([statement("tabs"), statement("tabs, I said", 1, project="/code/blog")])
+    assert (twice.id, twice.text) == (once.id, "tabs")
+    assert [evidence.quote for evidence in twice.evidence] == ["tabs", "tabs, I said"]
+    assert twice.confidence > once.confidence
+
+
+def test_a_reversal_supersedes_and_keeps_the_history():
+    old, new, back = memories([statement("tabs"), statement("spaces", 1), statement("tabs", 2)])
+    assert [old.status, new.status, back.status] == ["superseded", "superseded", "active"]
+    assert (old.replaced_by, back.replaces) == (new.id, (new.id,))
+
+
+def test_an_unsure_pair_is_flagged_unless_the_person_signals_a_change():
+    first, second = memories([statement("redis"), statement("memcached", 1)])
+    assert (first.status, second.status, first.conflicts) == ("active", "active", (second.id,))
+    changed = [statement("redis"), statement("memcached", 1, revises=True)]
+    assert standing(changed) == [("redis", "superseded"), ("memcached", "active")]
+
+
+def test_keeping_both_settles_a_conflict():
+    said = [statement("redis"), statement("memcached", 1)]
+    assert [memory.conflicts for memory in memories(said, [rule("keep", 2, *said)])] == [(), ()]
+
+
+def test_a_candidate_displaces_nothing_until_it_is_accepted():
+    said = [statement("tabs"), statement("spaces", 1, strength="candidate")]
+    assert standing(said) == [("tabs", "active"), ("spaces", "candidate")]
+    assert standing(said, [rule("accept", 2, said[1])]) == [("tabs", "superseded"), ("spaces", "active")]
+
+
+def test_a_pinned_memory_is_flagged_not_replaced():
+    said = [statement("tabs"), statement("spaces", 2)]
+    pinned, challenger = memories(said, [rule("pin", 1, said[0])])
+    assert (pinned.status, challenger.status, pinned.conflicts) == ("active", "candidate", (challenger.id,))
+
+
+def test_a_projects_rule_overrides_the_general_one_there_only():
+    general, local = memories([statement("tabs"), statement("spaces", 1, scope="project")])
+    assert (general.status, local.status, local.project) == ("active", "active", "/code/shop")
+    assert (local.overrides, local.conflicts) == ((general.id,), ())
+
+
+@pytest.mark.parametrize("change", [{"revises": True}, {"kind": "decision"}])
+def test_a_projects_change_ends_a_rule_that_was_only_heard_there(change):
+    said = [statement("tabs"), statement("spaces", 2, scope="project", **change)]
+    assert standing(said) == [("tabs", "superseded"), ("spaces", "active")]
+
+
+@pytest.mark.parametrize(
+    ("general", "change"),
+    [
+        ([statement("tabs"), statement("tabs", 1, project="/code/blog")], "spaces"),
+        ([statement("tabs", origin="remembered")], "spaces"),
+        ([statement("I prefer tabs")], "spaces"),
+        ([statement("tabs")], "spaces in this repo"),
+    ],
+)
+def test_a_projects_change_leaves_a_rule_that_reaches_further(general, change):
+    old, new = memories([*general, statement(change, 2, scope="project", revises=True)])
+    assert (old.status, new.overrides) == ("active", (old.id,))
+
+
+def test_a_change_of_mind_that_may_mean_either_of_two_replaces_neither():
+    *old, new = memories([statement("redis"), statement("valkey", 1), statement("memcached", 2, revises=True)])
+    assert [memory.status for memory in old] == ["active", "active"]
+    assert set(new.conflicts) == {memory.id for memory in old}
+
+
+def test_decisions_of_different_projects_do_not_meet():
+    said = [
+        statement(text, day, scope="project", project=f"/code/{day}")
+        for day, text in enumerate(["tabs", "spaces", "tabs"])
+    ]
+    assert [(memory.status, memory.conflicts) for memory in memories(said)] == [("active", ())] * 3
+
+
+def test_a_rejection_outlasts_repetition_but_not_remember():
+    said = [statement("tabs"), statement("tabs, I said", 2)]
+    assert standing(said, [rule("reject", 1, said[0])]) == [("tabs", "rejected")]
+    said.append(statement("tabs", 3, origin="remembered"))
+    assert standing(said, [rule("reject", 1, said[0])]) == [("tabs", "active")]
+
+
+def test_rejecting_a_replacement_brings_back_what_it_replaced():
+    said = [statement("tabs"), statement("spaces", 1)]
+    assert standing(said, [rule("reject", 2, said[1])]) == [("tabs", "active"), ("spaces", "rejected")]
+    assert standing(said, [rule("accept", 2, said[0])]) == [("tabs", "active"), ("spaces", "superseded")]
+
+
+def test_an_edit_changes_the_words_and_keeps_the_evidence_until_undone():
+    said, words = statement("tabs", strength="candidate"), statement("Indent with tabs", 1, origin="edited")
+    edit = rule("edit", 2, said, words, value=words.key)
+    [memory] = memories([said, words], [edit])
+    assert (memory.text, memory.status, [e.quote for e in memory.evidence]) == ("Indent with tabs", "active", ["tabs"])
+    assert standing([said, words], [edit, rule("undo", 3, said, value=edit.id)]) == [("tabs", "candidate")]
+
+
+def test_a_verdict_follows_the_sentence_to_a_better_extractors_statement():
+    old = statement("never use tabs at all")
+    new = old.model_copy(update={"key": "another", "start": 6, "end": 14, "text": "use tabs"})
+    assert standing([new], [rule("reject", 1, old)]) == [("use tabs", "rejected")]
+
+
+def test_a_merge_keeps_the_first_words_and_all_the_evidence():
+    said = [statement("short"), statement("brief", 1)]
+    [memory] = memories(said, [rule("merge", 2, said[1], said[0])])
+    assert (memory.text, len(memory.evidence)) == ("brief", 2)
+
+
+@pytest.mark.parametrize(
+    ("conversations", "habit_forming", "expected"),
+    [
+        (HABIT_CANDIDATE - 1, True, []),
+        (HABIT_CANDIDATE, True, ["candidate"]),
+        (HABIT_ACTIVE, True, ["active"]),
+        (HABIT_ACTIVE, False, []),
+    ],
+)
+def test_a_hint_becomes_a_habit(conversations, habit_forming, expected):
+    said = [statement("tabs", day, strength="hint", habit_forming=habit_forming) for day in range(conversations)]
+    assert [memory.status for memory in memories(said)] == expected
+
+
+def test_a_models_proposal_is_no_evidence_for_the_persons_words():
+    [memory] = memories([statement("tabs"), statement("tabs, I said", 1, origin="proposed", strength="candidate")])
+    assert len(memory.evidence) == 1
+
+
+@given(st.data())
+def test_the_order_of_arrival_does_not_matter(data):
+    texts = data.draw(st.lists(st.sampled_from(["tabs", "spaces", "tabs, I said", "redis", "memcached"]), min_size=1))
+    scopes, strengths = st.sampled_from(["user", "project"]), st.sampled_from(["hint", "candidate", "active"])
+    said = [
+        statement(text, day, scope=data.draw(scopes), strength=data.draw(strengths)) for day, text in enumerate(texts)
+    ]
+    rulings = data.draw(st.lists(st.sampled_from(["accept", "reject", "pin", "keep", "merge"])))
+    targets = st.lists(st.sampled_from(said), min_size=1, max_size=2)
+    verdicts = [rule(ruling, day + 0.5, *data.draw(targets)) for day, ruling in enumerate(rulings)]
+    result = memories(said, verdicts)
+    assert memories(data.draw(st.permutations(said)), data.draw(st.permutations(verdicts))) == result
+    assert all((memory.status == "superseded") == (memory.replaced_by is not None) for memory in result)
