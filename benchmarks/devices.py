@@ -20,7 +20,7 @@ def teach(habitus: Habitus, numbers: range) -> None:
     habitus.store.admit(
         [statement(text, n / 100, device=habitus.store.device) for n, text in texts.items()], link=False
     )
-    habitus.store.settle()
+    habitus.store.update_memories()
 
 
 def files(place: Path) -> set[bytes]:

@@ -68,7 +68,7 @@ def build(habitus: Habitus, home: Path) -> None:
                 tags=(words[number % 40],),
             )
             habitus.store.admit([statement_of(finding, message, "said", habitus.store.device)], link=False)
-        habitus.store.settle()
+        habitus.store.update_memories()
 
 
 class Terminal:

@@ -157,7 +157,7 @@ def in_force(verdicts: Sequence[Verdict]) -> list[Verdict]:
     return [verdict for verdict in verdicts if verdict.id not in undone]
 
 
-class Bar(Record):
+class Exclusion(Record):
     """A purge or a pause: what fits every given field is not kept, however often it is read."""
 
     id: str

@@ -43,7 +43,7 @@ def assert_whole(cli, frozen):
     assert_holds(list(map(json.loads, cli("journal", "--json").stdout.splitlines())), expected(frozen)["journal"])
     with Habitus() as habitus, AIConversation(id="chat") as chat:
         assert [handoff.tool for handoff in Handoffs(habitus).latest()] == ["codex"]
-        assert sorted(bar.reason for bar in habitus.store.bars()) == ["pause", "purge"]
+        assert sorted(bar.reason for bar in habitus.store.exclusions()) == ["pause", "purge"]
         assert (chat.conversation.current, len(chat.conversation.get_branch_content())) == ("giải pháp B", 2)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from habitus.extractors.detect.features import context_features
 from habitus.extractors.language.message import Message, Parsed, Sentence, parse
-from habitus.text.strings import fold
+from habitus.text.strings import normalize
 
 FOLDS = 4
 REAL = ("en", "vi", "zh")
@@ -102,7 +102,7 @@ def read_examples(path: Path) -> Iterator[Record]:
         if line.startswith("["):
             label = line.strip("[]").split()
         elif line and not line.startswith("#"):
-            for text in dict.fromkeys([line, fold(line)] if path.stem.startswith("vi") else [line]):
+            for text in dict.fromkeys([line, normalize(line)] if path.stem.startswith("vi") else [line]):
                 memories = [{"kind": label[0], "scope": label[1], "span": text}] if len(label) == 2 else []
                 yield {
                     "person": f"{path.stem}-{zlib.crc32(line.encode()) % 20}",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from habitus.conversation.branches import tidy
 from habitus.errors import HabitusError
-from habitus.text.strings import CJK, fold
+from habitus.text.strings import CJK, normalize
 
 if TYPE_CHECKING:
     from habitus.conversation.api import Conversation
@@ -65,10 +65,10 @@ def run_command(conversation: Conversation, line: str) -> str:
 
 def asks_to_compare(message: str, names: Collection[str]) -> list[str] | None:
     """The branches that it names, or none if it means them all. None if it is about something else."""
-    words = fold(message[:500])
+    words = normalize(message[:500])
     if len(names) < 2 or not (_COMPARE.search(words) or words.startswith(("比较", "请比较"))):
         return None
-    mentioned = [name for name in names if _name_pattern(fold(name)).search(words)]
+    mentioned = [name for name in names if _name_pattern(normalize(name)).search(words)]
     return mentioned if len(mentioned) > 1 else [] if _ALTERNATIVES.search(words) else None
 
 

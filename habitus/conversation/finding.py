@@ -13,7 +13,7 @@ from habitus.errors import ModelUnavailableError
 from habitus.model import Event, Record
 from habitus.store.db.fulltext import keywords
 from habitus.store.tables.journal import SPOKEN, Selection
-from habitus.text.strings import fold, one_line
+from habitus.text.strings import normalize, one_line
 
 _KEYWORDS, _RECENCY, _PROJECT = 0.3, 0.03, 0.05
 """What each adds, at most, to a conversation's best cosine."""
@@ -107,7 +107,7 @@ def _by_keywords(habitus: Habitus, query: str, selection: Selection) -> dict[Nam
     texts: dict[Name, str] = defaultdict(str)
     for event in habitus.store.journal.search(query, selection, _POOL):
         ranks.setdefault((event.tool, event.session), len(ranks))
-        texts[event.tool, event.session] += fold(event.text)
+        texts[event.tool, event.session] += normalize(event.text)
     had = {name: [word for word in wanted if word in text] for name, text in texts.items()}
     return {name: ((len(had[name]) / len(wanted)) ** 2 * 5 / (5 + rank), had[name]) for name, rank in ranks.items()}
 

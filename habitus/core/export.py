@@ -18,7 +18,7 @@ from habitus.handoff.service.handoffs import Handoffs
 from habitus.ingest.cleaning import plain_text
 from habitus.ingest.exclusions import EXCLUDED, ExclusionFilter
 from habitus.ingest.reports import Progress, Report
-from habitus.model import Bar, Event, Memory, Statement, Status, Verdict
+from habitus.model import Event, Exclusion, Memory, Statement, Status, Verdict
 from habitus.sources.registry import all_sources
 from habitus.store.tables.branchings import Branching
 from habitus.store.tables.projects import Checkout
@@ -40,7 +40,7 @@ def export_chunks(context: Context) -> Iterator[bytes]:
             "projects": (checkout._asdict() for checkout in store.projects.all()),
             "statements": store.statements.all(),
             "verdicts": store.verdicts.all(),
-            "bars": (bar.model_copy(update={"until": bar.until or now()}) for bar in store.bars()),
+            "bars": (bar.model_copy(update={"until": bar.until or now()}) for bar in store.exclusions()),
             "handoffs": Handoffs(context).exported(),
             "branches": store.branchings.all(),
             "unread": store.backlog.all(),
@@ -89,15 +89,15 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     store = context.store
     # Reading these first parses the whole file, so a damaged one changes nothing.
     verdicts = [Verdict.model_validate(item) for item in _items(path, "verdicts.item")]
-    bars = [Bar.model_validate(item) for item in _items(path, "bars.item")]
+    bars = [Exclusion.model_validate(item) for item in _items(path, "bars.item")]
     statements = [Statement.model_validate(item) for item in _items(path, "statements.item")]
     checkouts = [Checkout(**item) for item in _items(path, "projects.item")]
     branchings = [Branching.model_validate(item) for item in _items(path, "branches.item")]
     unread = list(_items(path, "unread.item"))
-    known = {bar.id for bar in store.bars()}
+    known = {bar.id for bar in store.exclusions()}
     store.projects.put(checkouts)
     store.record([*verdicts, *(_by_key_only(bar) for bar in bars if bar.id not in known)])
-    gate = ExclusionFilter(context.settings.sources, store.bars())
+    gate = ExclusionFilter(context.settings.sources, store.exclusions())
     copiers = {name for name, source in all_sources().items() if source.copies_other_tools}
     events = (Event.model_validate(item) for item in _items(path, "events.item"))
     while chunk := list(islice(events, _CHUNK)):
@@ -119,7 +119,7 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     store.admit(_redacted(each) for each in statements if gate.refuses(each, None) != EXCLUDED)
 
 
-def _by_key_only(bar: Bar) -> Bar:
+def _by_key_only(bar: Exclusion) -> Exclusion:
     """Another store's purge keeps out its own messages, not whatever this one has of that tool or time."""
     return bar.model_copy(update={"since": bar.until}) if bar.reason == "purge" else bar
 

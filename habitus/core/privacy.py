@@ -10,14 +10,14 @@ from habitus.context import Context
 from habitus.core.publish import publish
 from habitus.core.review import Review
 from habitus.ingest.importer import LogImporter, enabled_sources
-from habitus.model import Bar, Memory
+from habitus.model import Exclusion, Memory
 from habitus.store.db.locks import locked
 from habitus.system.clock import now
 from habitus.system.files import write_atomic
 
 
 class Purge(NamedTuple):
-    bars: list[Bar]
+    bars: list[Exclusion]
     events: int
     statements: set[str]
     memories: list[Memory]
@@ -32,7 +32,7 @@ def pause(context: Context) -> bool:
     """False if it was paused already."""
     with locked(context.paths, "pause"):
         if paused := paused_since(context) is None:
-            context.store.record([Bar(id=os.urandom(12).hex(), reason="pause", since=now())])
+            context.store.record([Exclusion(id=os.urandom(12).hex(), reason="pause", since=now())])
         write_atomic(context.paths.paused, "")
         if paused and context.store.journal.newest():
             # A log with no times cannot be cut at the pause later, so what it holds now is read now.
@@ -65,7 +65,7 @@ def plan_purge(
     present = now()
     bars, events, statements = [], 0, set()
     for root in context.roots_of(project) if project else [None]:
-        bar = Bar(
+        bar = Exclusion(
             id=os.urandom(12).hex(), reason="purge", tool=tool, project=root, session=session, since=since, until=until
         )
         messages, found = store.purgeable(bar)
@@ -93,8 +93,8 @@ def purge(context: Context, plan: Purge) -> None:
     publish(context)
 
 
-def _open_pauses(context: Context) -> list[Bar]:
-    return [bar for bar in context.store.bars() if bar.reason == "pause" and bar.until is None]
+def _open_pauses(context: Context) -> list[Exclusion]:
+    return [bar for bar in context.store.exclusions() if bar.reason == "pause" and bar.until is None]
 
 
 def _read_logs(context: Context) -> None:

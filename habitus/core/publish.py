@@ -13,7 +13,7 @@ from habitus.system.clock import now
 def publish(context: Context) -> list[str]:
     """Update the memories, and rewrite the packs and the connected tools' files. Returns the problems."""
     store = context.store
-    store.settle()
+    store.update_memories()
     with locked(context.paths, "publish"):
         context.problems = context.connections.publish(
             store.memories.having(["active"]),

@@ -70,7 +70,7 @@ class Review:
         with self._store.db.writing():
             verdict = self._verdict("undo", [], earlier.id).model_copy(update={"targets": earlier.targets})
             self._store.record([verdict])
-            self._store.settle()
+            self._store.update_memories()
         return self._published(verdict)
 
     def forget(self, *ids: str) -> Verdict:
@@ -90,7 +90,7 @@ class Review:
             spares = [s.key for s in forgetting.covered(store, verdict) if self._stands_apart(s, memories, statements)]
             verdict = verdict.model_copy(update={"spares": tuple(spares)})
             store.record([verdict])
-            store.settle()
+            store.update_memories()
         publish(self._context)
         return verdict
 
@@ -133,14 +133,14 @@ class Review:
     def _record(self, ruling: Ruling, statements: Sequence[Statement], value: str | None) -> Verdict:
         verdict = self._verdict(ruling, statements, value)
         self._store.record([verdict])
-        self._store.settle()
+        self._store.update_memories()
         return verdict
 
     def _verdict(self, ruling: Ruling, statements: Sequence[Statement], value: str | None = None) -> Verdict:
         at = max([now(), *(statement.at for statement in statements)])
         # What it overturns may have come from a machine whose clock is ahead.
-        related = self._store.claims.links({fingerprint(statement.text) for statement in statements})
-        seen = self._store.statements.of_claims({other for others in related.values() for other in others})
+        related = self._store.texts.links({fingerprint(statement.text) for statement in statements})
+        seen = self._store.statements.of_texts({other for others in related.values() for other in others})
         latest = max(self._store.verdicts.latest_clock(), *(microseconds(each) for each in (at, *(s.at for s in seen))))
         return Verdict(
             id=os.urandom(12).hex(),

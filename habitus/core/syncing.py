@@ -82,7 +82,7 @@ class Syncing:
         started = now()
         with self._store.db.writing():
             self._store.backlog.refill()
-            self._store.claims.start_over()
+            self._store.texts.start_over()
             self._store.db.set_meta("extractor", "")
         return self.finish(Report(), started, progress)
 
@@ -106,13 +106,13 @@ class Syncing:
         store = self._store
         other_model = store.db.meta("model") not in (None, self._context.settings.embedding.model)
         unweighed = store.db.changes("verdicts") != (store.db.meta("verdicts weighed") or 0)
-        return bool(len(store.backlog) or store.claims.count_to_embed() or other_model or unweighed)
+        return bool(len(store.backlog) or store.texts.count_to_embed() or other_model or unweighed)
 
     def learn(self, progress: Progress = no_progress, enough: Callable[[], bool] = lambda: False) -> list[str]:
         """Have the worker go through the backlog, and return what the person should know of it."""
         if not self.has_work():
             return []
-        total = left = len(self._store.backlog) + self._store.claims.count_to_embed()
+        total = left = len(self._store.backlog) + self._store.texts.count_to_embed()
         aside = len(self._store.backlog.set_aside())
         while True:
             progress("learning", max(total - left, 0), total)

@@ -183,7 +183,7 @@ class Writing:
     def _keep(self, statement: Statement) -> Memory:
         with self._store.db.writing():
             self._store.admit([statement])
-            self._store.settle()
+            self._store.update_memories()
             memory = self._store.memories.holding(statement.key)
         if memory is None:
             raise HabitusError("That was forgotten or purged on request, so it was not kept.")

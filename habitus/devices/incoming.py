@@ -30,7 +30,7 @@ def take_back(store: Store, items: Collection[str]) -> int:
     statements = [statement for statement in store.statements.with_keys(keys) if statement.device != store.device]
     if not statements:
         return 0
-    store.settle()
+    store.update_memories()
     verdicts = store.verdicts.about({statement.message for statement in statements})
     ruled = {(span.key, verdict.device) for verdict in verdicts for span in verdict.targets}
     owners = {statement.key: statement.device for statement in statements}

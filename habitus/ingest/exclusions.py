@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from habitus.config import Sources
-from habitus.model import Bar, Event, Statement
+from habitus.model import Event, Exclusion, Statement
 from habitus.sources.base import Source
 from habitus.system.git import is_tracked
 from habitus.system.projects import matches_any, workspace_root
@@ -18,7 +18,7 @@ _BARRED = {"pause": "said while paused", "purge": "purged"}
 
 
 class ExclusionFilter:
-    def __init__(self, settings: Sources, bars: list[Bar]) -> None:
+    def __init__(self, settings: Sources, bars: list[Exclusion]) -> None:
         self._settings = settings
         self._bars = bars
         self._barred = {message: bar for bar in bars for message in bar.messages}
@@ -41,7 +41,7 @@ class ExclusionFilter:
         bar = self._barred.get(event.key) or next((bar for bar in self._bars if bar.covers(event)), None)
         return _BARRED[bar.reason] if bar else None
 
-    def pause_holding(self, event: Event, written: datetime) -> Bar | None:
+    def pause_holding(self, event: Event, written: datetime) -> Exclusion | None:
         """An event with no time of its own is taken to be from a pause if its log was written during it."""
         pauses = (bar for bar in self._bars if bar.reason == "pause" and bar.until is None and event.time_guessed)
         return next((bar for bar in pauses if bar.since and written >= bar.since), None)

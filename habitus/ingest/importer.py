@@ -76,7 +76,7 @@ class LogImporter:
         self._writes = GroupedWrites(self._store.db)
         # A pause, purge or forget holds for an import that is under way.
         self._gate = self._store.db.kept_until(
-            "bars", lambda: ExclusionFilter(context.settings.sources, context.store.bars())
+            "bars", lambda: ExclusionFilter(context.settings.sources, context.store.exclusions())
         )
         self._tombstones = self._store.db.kept_until("verdicts", partial(Tombstones, self._store))
         self._follow_exclusions()

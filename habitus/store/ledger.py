@@ -7,20 +7,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from habitus.model import Bar, Record, Verdict
+from habitus.model import Exclusion, Record, Verdict
 from habitus.system.files import open_private
 
 
 class _Line(Record):
     verdict: Verdict | None = None
-    bar: Bar | None = None
+    bar: Exclusion | None = None
 
 
 class Ledger:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def append(self, entries: Sequence[Verdict | Bar]) -> None:
+    def append(self, entries: Sequence[Verdict | Exclusion]) -> None:
         lines = [_Line(verdict=entry) if isinstance(entry, Verdict) else _Line(bar=entry) for entry in entries]
         data = "".join(line.model_dump_json(exclude_defaults=True) + "\n" for line in lines).encode()
         with open(self._path, "a+b", opener=open_private) as file:
@@ -31,8 +31,8 @@ class Ledger:
             file.flush()
             os.fsync(file.fileno())
 
-    def read(self, offset: int) -> list[Verdict | Bar]:
-        entries: list[Verdict | Bar] = []
+    def read(self, offset: int) -> list[Verdict | Exclusion]:
+        entries: list[Verdict | Exclusion] = []
         with suppress(FileNotFoundError), self._path.open("rb") as file:
             file.seek(offset)
             for data in file:

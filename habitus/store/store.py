@@ -13,12 +13,12 @@ from habitus.store.db.identifiers import fingerprint
 from habitus.store.db.locks import locked
 from habitus.store.keys.key import load_key
 from habitus.store.tables.every import Tables
-from habitus.store.updating import settle
+from habitus.store.updating import update_memories
 from habitus.system.files import private_folder, write_atomic
 from habitus.system.paths import Paths
 
 if TYPE_CHECKING:
-    from habitus.model import Bar, Statement, Verdict
+    from habitus.model import Exclusion, Statement, Verdict
 
 
 class Store(Tables):
@@ -40,7 +40,7 @@ class Store(Tables):
                     self.db.migrate()
             if self._ledger_size() != (self.db.meta("ledger bytes") or 0):
                 self.record([])
-                self.settle()
+                self.update_memories()
         except BaseException:
             self.close()
             raise
@@ -48,13 +48,13 @@ class Store(Tables):
     def close(self) -> None:
         self.db.close()
 
-    def settle(self) -> None:
-        settle(self)
+    def update_memories(self) -> None:
+        update_memories(self)
 
-    def bars(self) -> list[Bar]:
-        from habitus.model import Bar
+    def exclusions(self) -> list[Exclusion]:
+        from habitus.model import Exclusion
 
-        return [Bar.model_validate_json(body) for body in self.db.column("SELECT body FROM bars")]
+        return [Exclusion.model_validate_json(body) for body in self.db.column("SELECT body FROM bars")]
 
     def admit(self, statements: Iterable[Statement], *, link: bool = True) -> list[Statement]:
         """Store those that no forget or purge covers, and return the ones that are new or changed.
@@ -64,7 +64,7 @@ class Store(Tables):
         admitted = []
         forgotten: dict[Verdict, list[Statement]] = defaultdict(list)
         with self.db.writing():
-            purges = [bar for bar in self.bars() if bar.reason == "purge"]
+            purges = [bar for bar in self.exclusions() if bar.reason == "purge"]
             for statement in statements:
                 subjects = [statement.message, fingerprint(statement.text), fingerprint(statement.quote)]
                 verdicts = self.verdicts.about(subjects)
@@ -109,18 +109,18 @@ class Store(Tables):
             self.statements.remove({s.key for s in statements} - {s.key for s in self.judged(statements)})
             self.journal.remove(messages)
 
-    def record(self, entries: Sequence[Verdict | Bar]) -> None:
+    def record(self, entries: Sequence[Verdict | Exclusion]) -> None:
         """Write the person's word to the ledger, then carry out all of it that this database has not seen."""
-        from habitus.model import Bar
+        from habitus.model import Exclusion
         from habitus.store.ledger import Ledger
 
         ledger = Ledger(self.paths.ledger)
         with self.db.writing():
-            if new := [entry for entry in entries if isinstance(entry, Bar) or not self.verdicts.get(entry.id)]:
+            if new := [entry for entry in entries if isinstance(entry, Exclusion) or not self.verdicts.get(entry.id)]:
                 ledger.append(new)
             seen, size = self.db.meta("ledger bytes") or 0, self._ledger_size()
             for entry in ledger.read(seen if seen <= size else 0):
-                if isinstance(entry, Bar):
+                if isinstance(entry, Exclusion):
                     self._bar(entry)
                 elif self.verdicts.put(entry) and entry.ruling == "forget":
                     covered = forgetting.covered(self, entry)
@@ -128,7 +128,7 @@ class Store(Tables):
                     forgetting.erase(self, entry, [*covered, *self.edits_of(covered)])
             self.db.set_meta("ledger bytes", size)
 
-    def purgeable(self, bar: Bar) -> tuple[list[str], list[Statement]]:
+    def purgeable(self, bar: Exclusion) -> tuple[list[str], list[Statement]]:
         """The messages and statements that a purge would remove."""
         from habitus.store.tables.journal import Selection
 
@@ -150,7 +150,7 @@ class Store(Tables):
     def _ledger_size(self) -> int:
         return self.paths.ledger.stat().st_size if self.paths.ledger.exists() else 0
 
-    def _bar(self, bar: Bar) -> None:
+    def _bar(self, bar: Exclusion) -> None:
         self.db.run("INSERT OR REPLACE INTO bars VALUES (?, ?)", bar.id, bar.model_dump_json(exclude_defaults=True))
         self.db.count_change("bars")
         if bar.reason == "purge":
@@ -161,7 +161,7 @@ class Store(Tables):
             self.journal.remove(messages)
             self.erasures.note()
             self.branchings.drop(session for session in chats if not self.journal.recorders(session))
-            self.settle()
+            self.update_memories()
             self.statements.remove([edit.key for edit in edits if not self.memories.holding(edit.key)])
 
 

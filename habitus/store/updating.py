@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from habitus.model import Relation, Statement, Verdict
 
 
-def settle(store: Tables) -> None:
+def update_memories(store: Tables) -> None:
     """Bring the memories up to date with the statements and verdicts."""
     if not store.db.value("SELECT 1 FROM unsettled LIMIT 1"):
         return
-    from habitus.extractors.history.build import fold
+    from habitus.extractors.history.build import build_memories
 
     with store.db.writing():
         statements, verdicts, links = _reach(store, set(store.db.column("DELETE FROM unsettled RETURNING claim")))
@@ -25,7 +25,7 @@ def settle(store: Tables) -> None:
             for s in statements
         ]
         claims = {statement.key: fingerprint(statement.text) for statement in statements}
-        store.memories.replace(claims, fold(placed, verdicts, claims, links))
+        store.memories.replace(claims, build_memories(placed, verdicts, claims, links))
 
 
 def _reach(store: Tables, claims: set[str]) -> tuple[list[Statement], list[Verdict], dict[str, dict[str, Relation]]]:
@@ -35,8 +35,8 @@ def _reach(store: Tables, claims: set[str]) -> tuple[list[Statement], list[Verdi
     links: dict[str, dict[str, Relation]] = {}
     frontier = set(claims)
     while frontier:
-        found = store.statements.of_claims(frontier)
-        linked = store.claims.links(frontier)
+        found = store.statements.of_texts(frontier)
+        linked = store.texts.links(frontier)
         ruled = [v for v in store.verdicts.about({s.message for s in found}) if v.id not in verdicts]
         named = store.statements.in_messages({span.message for verdict in ruled for span in verdict.targets})
         statements += found

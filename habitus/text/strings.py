@@ -21,7 +21,7 @@ _MARKS = re.compile("[\u0300-\u036f]+")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def fold(text: str) -> str:
+def normalize(text: str) -> str:
     """Lower case without diacritics, so that `Đừng` and `dung` compare equal."""
     if text.isascii():
         return text.lower()
@@ -30,7 +30,7 @@ def fold(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The folded words of `text`; each Chinese character is a word."""
-    return re.findall(f"[{CJK}]|[^\\W_{CJK}]+", fold(text))
+    return re.findall(f"[{CJK}]|[^\\W_{CJK}]+", normalize(text))
 
 
 def visible(text: str) -> str:

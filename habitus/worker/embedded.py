@@ -19,11 +19,11 @@ class Embedded:
     def __init__(self, store: Store) -> None:
         self.changes = store.db.changes("vectors")
         """The store's count of changes to its vectors, for as long as this is a true copy."""
-        self.claims = store.claims.embedded()
+        self.claims = store.texts.embedded()
         self.vectors: Vectors = matrix(claim.vector for claim in self.claims)
         self.on_topic: dict[str, list[int]] = defaultdict(list)
         row_of = {claim.key: row for row, claim in enumerate(self.claims)}
-        for topic, key in store.claims.topics():
+        for topic, key in store.texts.topics():
             if key in row_of:
                 self.on_topic[topic].append(row_of[key])
 

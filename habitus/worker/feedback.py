@@ -17,7 +17,7 @@ def current_feedback(store: Store) -> Feedback | None:
     rulings = _rulings(store, (v for v in in_force(store.verdicts.all()) if v.ruling in ("accept", "reject")))
     if not rulings:
         return None
-    claims = store.claims.embedded(rulings)
+    claims = store.texts.embedded(rulings)
     accepted, rejected = (matrix(c.vector for c in claims if rulings[c.key] is side) for side in (True, False))
     width = max(accepted.shape[1], rejected.shape[1])
     return Feedback(accepted.reshape(len(accepted), width), rejected.reshape(len(rejected), width)) if width else None
@@ -31,12 +31,12 @@ def reconsider_candidates(store: Store) -> None:
     with store.db.writing():
         changes = store.db.changes("verdicts")
         new = (v for v in store.verdicts.last_to_arrive(changes - weighed) if v.ruling in ("accept", "reject", "undo"))
-        judged = matrix(claim.vector for claim in store.claims.embedded(_rulings(store, new)))
-        candidates = store.claims.embedded(store.claims.shown(["candidate"]))
+        judged = matrix(claim.vector for claim in store.texts.embedded(_rulings(store, new)))
+        candidates = store.texts.embedded(store.texts.shown(["candidate"]))
         if len(judged) and candidates:
             closest = (matrix(claim.vector for claim in candidates) @ judged.T).max(axis=1)
             similar = [candidates[row].key for row in np.flatnonzero(closest >= ALIKE)]
-            store.backlog.add({statement.message for statement in store.statements.of_claims(similar)})
+            store.backlog.add({statement.message for statement in store.statements.of_texts(similar)})
         store.db.set_meta("verdicts weighed", changes)
 
 

@@ -32,7 +32,7 @@ class Linker:
 
     def link_new_claims(self) -> None:
         store = self._store
-        waiting = store.claims.to_embed(_BATCH)
+        waiting = store.texts.to_embed(_BATCH)
         if not waiting:
             return
         vectors = self._encoder().embed([claim.text for claim in waiting])
@@ -54,7 +54,7 @@ class Linker:
                 claim = embedded.claims[row]
                 relations = {key_of[text]: relation for text, relation in found[claim.text].items()}
                 lookalikes = {embedded.claims[other].key for other in _closest(near[:row])} - relations.keys()
-                store.claims.set_embedding(claim, relations, lookalikes)
+                store.texts.set_embedding(claim, relations, lookalikes)
             true_copy = before + len(rows) == store.db.changes("vectors") == embedded.changes
         self._embedded = embedded if true_copy else None
 

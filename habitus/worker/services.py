@@ -56,10 +56,10 @@ class Services:
             self._learner.read_batch(trust_headless)
             self._linker.link_new_claims()
         finally:
-            store.settle()
+            store.update_memories()
         if not store.db.meta("extractor"):
             store.db.set_meta("extractor", VERSION)
-        return {"left": len(store.backlog) + store.claims.count_to_embed(), "note": self._learner.extractor.limitation}
+        return {"left": len(store.backlog) + store.texts.count_to_embed(), "note": self._learner.extractor.limitation}
 
     def sample(self) -> int:
         """One step of indexing conversations. Returns how many are left."""
@@ -74,9 +74,9 @@ class Services:
     def similar(self, query: str, count: int) -> dict[str, float]:
         """The cosine of each of the memories nearest in meaning, by id."""
         self._follow_model()
-        while self._store.claims.count_to_embed():
+        while self._store.texts.count_to_embed():
             self._linker.link_new_claims()
-        self._store.settle()
+        self._store.update_memories()
         vector = self.encoder().embed([query])[0]
         cosines = self._with_index(lambda: self._index.nearest("claims", vector, count))
         pairs = sorted(self._store.memories.by_claim(cosines), key=lambda pair: cosines[pair[0]])
@@ -120,7 +120,7 @@ class Services:
             self.encoder()
             self._index.reset()
         with self._store.db.writing():
-            self._store.claims.start_over()
+            self._store.texts.start_over()
             self._store.passages.start_over()
             self._store.db.set_meta("model", self._model)
 
@@ -142,11 +142,11 @@ class Services:
             store.db.drop_meta("indexed")
 
         def claim_vectors(keys: list[str]) -> dict[str, Any]:
-            return unpacked({claim.key: claim.vector for claim in store.claims.embedded(keys)})
+            return unpacked({claim.key: claim.vector for claim in store.texts.embedded(keys)})
 
         for name, state in store.unindexed().items():
             if name == "claims":
-                self._index.update(name, store.claims.shown(SHOWN), claim_vectors)
+                self._index.update(name, store.texts.shown(SHOWN), claim_vectors)
             else:
                 self._index.update(name, store.passages.ids(), lambda ids: unpacked(store.passages.vectors(ids)))
             store.db.set_meta(f"indexed {name}", state)

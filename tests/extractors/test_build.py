@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from habitus.extractors.history.build import HABIT_ACTIVE, HABIT_CANDIDATE, fold
+from habitus.extractors.history.build import HABIT_ACTIVE, HABIT_CANDIDATE, build_memories
 from habitus.model import Verdict
 from habitus.system.clock import microseconds
 from tests.support.claude_log import START
@@ -33,7 +33,7 @@ def memories(statements, verdicts=()):
     links = defaultdict(dict)
     for (a, b), relation in RELATIONS.items():
         links[a][b] = links[b][a] = relation
-    return [each.memory for each in fold(statements, verdicts, {s.key: s.text for s in statements}, links)]
+    return [each.memory for each in build_memories(statements, verdicts, {s.key: s.text for s in statements}, links)]
 
 
 def standing(statements, verdicts=()):

@@ -11,7 +11,7 @@ from habitus.core.facade import Habitus
 from habitus.core.retention import drop_old_events
 from habitus.extractors import VERSION
 from habitus.ingest.exclusions import TRACKED
-from habitus.model import Bar
+from habitus.model import Exclusion
 from habitus.store.tables.journal import Selection
 from habitus.system.clock import now
 from habitus.text.strings import PACK_CLOSE, PACK_OPEN
@@ -223,8 +223,8 @@ def test_logs_committed_together_survive_an_interruption_at_any_commit(habitus, 
 def test_a_purge_holds_for_the_rest_of_an_import(habitus, home):
     for number in range(8):
         Conversation(home, "shop", str(number)).human(f"message {number}")
-    purge = Bar(id="midway", reason="purge", tool="claude-code")
-    habitus.syncing.read(lambda *_: habitus.store.bars() or habitus.store.record([purge]))
+    purge = Exclusion(id="midway", reason="purge", tool="claude-code")
+    habitus.syncing.read(lambda *_: habitus.store.exclusions() or habitus.store.record([purge]))
     assert typed(habitus) == []
 
 

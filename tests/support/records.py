@@ -30,5 +30,5 @@ def say(habitus, text, day=0, *, message=None, project="/code/shop", **fields):
         habitus.note_projects([message.project] if message.project else [])
         habitus.store.journal.add([message], extract=False)
         habitus.store.admit([said])
-        habitus.store.settle()
+        habitus.store.update_memories()
     return habitus.store.memories.holding(said.key)

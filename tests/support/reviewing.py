@@ -26,8 +26,8 @@ def put(habitus, text, day=0, *, around="{}", tool="claude-code", project=str(SH
         store.journal.add([before, message, after], extract=False)
         store.admit([statement(text, message=message, device=store.device, **fields)], link=False)
         relations = {fingerprint(other): relation for other, relation in dict(related).items()}
-        store.claims.set_embedding(Claim(fingerprint(text), text, _VECTOR), relations, [*map(fingerprint, alike)])
-        store.settle()
+        store.texts.set_embedding(Claim(fingerprint(text), text, _VECTOR), relations, [*map(fingerprint, alike)])
+        store.update_memories()
 
 
 def fill(habitus):
@@ -60,7 +60,7 @@ def screen_text(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
-async def settle(pilot):
+async def update_memories(pilot):
     await pilot.pause()
     while pilot.app.workers:
         await pilot.pause(0.01)
@@ -69,10 +69,10 @@ async def settle(pilot):
 
 async def press(pilot, *keys):
     """Wait after each, as a person does who looks at the screen."""
-    await settle(pilot)
+    await update_memories(pilot)
     for key in keys:
         await pilot.press(key)
-        await settle(pilot)
+        await update_memories(pilot)
 
 
 @asynccontextmanager

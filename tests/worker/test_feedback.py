@@ -17,15 +17,15 @@ def test_an_older_verdict_that_arrives_later_has_similar_candidates_scored_again
     for text in VECTORS:
         say(habitus, text, strength="candidate")
     with store.db.writing():
-        for claim in store.claims.to_embed(len(VECTORS)):
-            store.claims.set_embedding(claim._replace(vector=packed(np.array(VECTORS[claim.text]))), {}, [])
+        for claim in store.texts.to_embed(len(VECTORS)):
+            store.texts.set_embedding(claim._replace(vector=packed(np.array(VECTORS[claim.text]))), {}, [])
 
     def reject(text, day):
         at, span = START + timedelta(days=day), statement(text, device=store.device).span
         verdict = Verdict(id=text, ruling="reject", targets=(span,), at=at, clock=microseconds(at), device="other")
         with store.db.writing():
             store.verdicts.put(verdict)
-            store.settle()
+            store.update_memories()
         reconsider_candidates(store)
         return store.backlog.next(len(VECTORS))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from habitus.extractors.language.files import captured, languages, languages_of, listed
-from habitus.text.strings import fold
+from habitus.text.strings import normalize
 
 _ITEM = re.compile(
     r"(?:^[ \t#*>-]{0,8}|(?<=[:;.,?：；。，] )|(?<=[：；。，])|(?<= or ))"
@@ -39,14 +39,14 @@ def _position(sentence: str) -> int | None:
 
 def _number(label: str) -> int | None:
     """Counted from 1; -1 is the last."""
-    label = fold(label)
+    label = normalize(label)
     if label.isdigit():
         return int(label)
     if len(label) == 1 and label.isascii():
         return ord(label) - ord("a") + 1
     for language in languages():
         for number, names in language.data["ordinals"].items():
-            if label in listed(fold(names)):
+            if label in listed(normalize(names)):
                 return int(number)
     return None
 

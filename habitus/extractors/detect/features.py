@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from habitus.extractors.language.message import Parsed, Sentence
 from habitus.extractors.language.rules import NAMES, read
-from habitus.text.strings import CJK, fold
+from habitus.text.strings import CJK, normalize
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?|[?:,@]")
 _SPECIFIC = re.compile(r"[@`\"“/_]|\d|\w\.\w")
@@ -18,7 +18,7 @@ _FIRST_PERSON = re.compile(r"\b(?:i|my|me|tôi|mình)\b|我")
 
 def ngrams(sentence: Sentence) -> set[int]:
     """Hashes of its words, word pairs and word beginnings."""
-    words = _WORD.findall(fold(sentence.reading.plain))
+    words = _WORD.findall(normalize(sentence.reading.plain))
     grams = [
         *words,
         *(f"{a} {b}" for a, b in pairwise(["^", *words, "$"])),

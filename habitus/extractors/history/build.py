@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from habitus.extractors.history.builder import Draft
+from habitus.extractors.history.builder import MemoryBuilder
 from habitus.extractors.language.files import search
 from habitus.extractors.language.rules import read
 from habitus.memory import Memory
@@ -23,14 +23,14 @@ Links = Mapping[str, Mapping[str, Relation]]
 """How each claim (a distinct wording) relates to others, in both directions."""
 
 
-class Folded(NamedTuple):
+class Built(NamedTuple):
     memory: Memory
     statements: list[str]
 
 
-def fold(
+def build_memories(
     statements: Iterable[Statement], verdicts: Iterable[Verdict], claims: Mapping[str, str], links: Links
-) -> list[Folded]:
+) -> list[Built]:
     """`claims` gives each statement's claim by its key. The order of the arguments' items does not matter."""
     statements, verdicts = list(statements), list(verdicts)
     forgotten = {span.key for verdict in verdicts if verdict.ruling == "forget" for span in verdict.targets}
@@ -38,7 +38,7 @@ def fold(
         ((microseconds(s.at), 0, s.message, s.start, s.key), s) for s in statements if s.origin != "edited"
     ]
     timeline += [((v.clock, 1, "", 0, v.id), v) for v in in_force(verdicts)]
-    state = _Fold(statements, claims, links, forgotten)
+    state = _Timeline(statements, claims, links, forgotten)
     for _, step in sorted(timeline, key=lambda entry: entry[0]):
         if isinstance(step, Statement):
             state.hear(step)
@@ -47,20 +47,20 @@ def fold(
     return state.result()
 
 
-class _Fold:
+class _Timeline:
     def __init__(self, statements: list[Statement], claims: Mapping[str, str], links: Links, forgotten: set[str]):
         self.claims, self.links, self.forgotten = claims, links, forgotten
         self.statements = {statement.key: statement for statement in statements}
         self.in_message: dict[str, list[Statement]] = defaultdict(list)
-        self.drafts: list[Draft] = []
-        self.holder: dict[str, Draft] = {}
-        self.claimants: dict[str, dict[Draft, None]] = defaultdict(dict)
+        self.drafts: list[MemoryBuilder] = []
+        self.holder: dict[str, MemoryBuilder] = {}
+        self.claimants: dict[str, dict[MemoryBuilder, None]] = defaultdict(dict)
 
     def hear(self, statement: Statement) -> None:
         draft = self._restated(statement)
         if draft is None:
             project = statement.project if statement.scope == "project" else None
-            draft = Draft(statement.key[:ID_LENGTH], statement, statement.scope, project)
+            draft = MemoryBuilder(statement.key[:ID_LENGTH], statement, statement.scope, project)
             self.drafts.append(draft)
         self._add(draft, statement)
         if draft.status == "rejected" and statement.origin != "remembered":
@@ -102,45 +102,45 @@ class _Fold:
                     draft.kept_with.update(drafts)
                     draft.status, draft.accepted, draft.replaced_by = "active", True, None
 
-    def result(self) -> list[Folded]:
-        replaces: dict[Draft, list[str]] = defaultdict(list)
+    def result(self) -> list[Built]:
+        replaces: dict[MemoryBuilder, list[str]] = defaultdict(list)
         for draft in self.drafts:
             if draft.replaced_by:
                 replaces[draft.replaced_by].append(draft.id)
         return [
-            Folded(
+            Built(
                 draft.memory(draft.status, replaces[draft], *self._tensions(draft)), [s.key for s in draft.statements]
             )
             for draft in self.drafts
             if draft.status
         ]
 
-    def _add(self, draft: Draft, statement: Statement) -> None:
+    def _add(self, draft: MemoryBuilder, statement: Statement) -> None:
         claim = self.claims[statement.key]
         draft.add(statement, claim)
         self.claimants[claim][draft] = None
         self.holder[statement.key] = draft
         self.in_message[statement.message].append(statement)
 
-    def _holders(self, span: Span) -> list[Draft]:
+    def _holders(self, span: Span) -> list[MemoryBuilder]:
         if span.key in self.holder:
             return [self.holder[span.key]]
         if span.key in self.forgotten:
             return []
         return [self.holder[s.key] for s in self.in_message[span.message] if s.span.overlaps(span)]
 
-    def _relation(self, claim: str, draft: Draft) -> Relation | None:
+    def _relation(self, claim: str, draft: MemoryBuilder) -> Relation | None:
         """Judged against the memory's own words, so that a chain of near likenesses cannot drift."""
         lead = self.claims[draft.lead.key]
         relation = "same" if claim == lead else self.links.get(claim, {}).get(lead)
         return "same" if claim in draft.claims and relation != "opposes" else relation
 
-    def _neighbours(self, claim: str) -> list[tuple[Draft, Relation]]:
+    def _neighbours(self, claim: str) -> list[tuple[MemoryBuilder, Relation]]:
         near = {draft for other in (claim, *self.links.get(claim, ())) for draft in self.claimants.get(other, ())}
         related = ((draft, self._relation(claim, draft)) for draft in sorted(near, key=lambda draft: draft.id))
         return [(draft, relation) for draft, relation in related if relation]
 
-    def _restated(self, statement: Statement) -> Draft | None:
+    def _restated(self, statement: Statement) -> MemoryBuilder | None:
         claim = self.claims[statement.key]
         widens = statement.scope == "user" and statement.strength == "active"
         matches = [
@@ -152,12 +152,12 @@ class _Fold:
         ]
         return max(matches, key=lambda d: (claim in d.claims, d.status == "active", d.scope == "project"), default=None)
 
-    def _displaced(self, draft: Draft, statement: Statement) -> list[Draft]:
+    def _displaced(self, draft: MemoryBuilder, statement: Statement) -> list[MemoryBuilder]:
         """The active memories that give way. A project's rule only overrides a general one, so that one stays."""
         project = draft.project if draft.scope == "project" else statement.project
         general = draft.scope == "user" and (statement.scope == "user" or draft.scope_chosen)
 
-        def within_reach(other: Draft) -> bool:
+        def within_reach(other: MemoryBuilder) -> bool:
             if other is draft or other.status != "active" or other in draft.kept_with:
                 return False
             if other.scope == "project":
@@ -169,7 +169,7 @@ class _Fold:
         # A change of mind is about one thing, so it settles a doubt only if nothing else can be meant.
         return opposed or (doubtful if statement.revises and len(doubtful) == 1 else [])
 
-    def _activate(self, draft: Draft, statement: Statement) -> None:
+    def _activate(self, draft: MemoryBuilder, statement: Statement) -> None:
         displaced = self._displaced(draft, statement)
         # A habit is weaker evidence than a plain statement, so it asks before it replaces one.
         protected = [o for o in displaced if o.pinned or (statement.strength != "active" and o.firm)]
@@ -181,7 +181,7 @@ class _Fold:
             if other not in protected:
                 other.status, other.replaced_by = "superseded", draft
 
-    def _accept(self, draft: Draft) -> None:
+    def _accept(self, draft: MemoryBuilder) -> None:
         displaced = self._displaced(draft, draft.lead)
         successor = draft.replaced_by
         while successor and successor.replaced_by:
@@ -192,14 +192,14 @@ class _Fold:
         for other in displaced:
             other.status, other.replaced_by, other.pinned = "superseded", draft, False
 
-    def _reject(self, draft: Draft) -> None:
+    def _reject(self, draft: MemoryBuilder) -> None:
         for other in self.drafts:
             if other.replaced_by is draft:
                 other.replaced_by = draft.replaced_by
                 other.status = "superseded" if other.replaced_by else "active"
         draft.status, draft.pinned, draft.accepted, draft.replaced_by = "rejected", False, False, None
 
-    def _merge(self, draft: Draft, other: Draft) -> None:
+    def _merge(self, draft: MemoryBuilder, other: MemoryBuilder) -> None:
         self._accept(draft)
         draft.pinned |= other.pinned
         if (draft.scope, draft.project) != (other.scope, other.project):
@@ -213,7 +213,7 @@ class _Fold:
                 earlier.replaced_by = draft
         other.status, other.replaced_by = None, None
 
-    def _tensions(self, draft: Draft) -> tuple[list[str], list[str]]:
+    def _tensions(self, draft: MemoryBuilder) -> tuple[list[str], list[str]]:
         """The memories that it may contradict, and the general ones that it overrides."""
         conflicts, overrides = [], []
         for other, relation in self._neighbours(self.claims[draft.lead.key]):
@@ -228,7 +228,7 @@ class _Fold:
         return conflicts, overrides
 
 
-def _was_only_meant_here(general: Draft, change: Statement) -> bool:
+def _was_only_meant_here(general: MemoryBuilder, change: Statement) -> bool:
     """After "always use Jest", "we've switched to Vitest" is no exception to the rule but the end of it.
 
     That holds if the rule was heard in this project alone, and neither statement says how far it reaches.

@@ -13,7 +13,7 @@ _IMPORTANCE: tuple[Importance, ...] = ("low", "normal", "high")
 
 
 @dataclass(eq=False)
-class Draft:
+class MemoryBuilder:
     """A memory in the making. It has no status while it holds only hints."""
 
     id: str
@@ -27,8 +27,8 @@ class Draft:
     pinned: bool = False
     accepted: bool = False
     scope_chosen: bool = False
-    replaced_by: Draft | None = None
-    kept_with: set[Draft] = field(default_factory=set)
+    replaced_by: MemoryBuilder | None = None
+    kept_with: set[MemoryBuilder] = field(default_factory=set)
 
     def binds(self, project: str | None) -> bool:
         return self.scope == "user" or self.project == project

@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from habitus.text.strings import fold
+from habitus.text.strings import normalize
 
 _MACRO = re.compile(r"\{([a-z_]+)\}")
 _ACCENTED = re.compile("[à-ỹ]")
@@ -79,7 +79,7 @@ def _tool_names() -> str:
 
 
 def _with_bare_letter(found: re.Match[str]) -> str:
-    return f"[{found[0]}{fold(found[0])}]" if found[0].islower() else found[0]
+    return f"[{found[0]}{normalize(found[0])}]" if found[0].islower() else found[0]
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -115,7 +115,7 @@ def search(name: str, text: str) -> re.Match[str] | None:
     return next((found for language in languages_of(text) if (found := language.pattern(name).search(text))), None)
 
 
-def normalise(text: str) -> str:
+def respelled(text: str) -> str:
     """Lower case, single spaces and standard spelling."""
     plain = " ".join(text.lower().replace("’", "'").replace("**", "").split())
     for language in languages_of(text):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from habitus.extractors.language.files import languages_of, normalise
+from habitus.extractors.language.files import languages_of, respelled
 from habitus.extractors.language.wording import lasting_part
 
 EXPLICIT = {
@@ -99,8 +99,8 @@ class Reading:
 def read(sentence: str) -> Reading:
     sentence = sentence[:_READ_CHARS]
     text = lasting_part(sentence)
-    plain = normalise(sentence)
-    core = plain if text == sentence else normalise(text)
+    plain = respelled(sentence)
+    core = plain if text == sentence else respelled(text)
     rules = {
         name
         for language in languages_of(sentence)

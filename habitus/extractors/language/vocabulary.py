@@ -11,8 +11,8 @@ from importlib.resources import files
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from habitus.extractors.language.files import Language, languages, languages_of, listed, normalise, topic_file
-from habitus.text.strings import CJK, fold
+from habitus.extractors.language.files import Language, languages, languages_of, listed, respelled, topic_file
+from habitus.text.strings import CJK, normalize
 
 _NUMBER = rf"\d+(?:\.\d+)*(?:(?![^\W{CJK}])|(?=(?:[ap]m|[kmgt]b|ms|px|[ghms])(?![a-z0-9])))"
 _TOKEN = re.compile(rf"{_NUMBER}|[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+|\+\+|#)?|[,;:，；：。(]|\.(?!\S)")
@@ -110,7 +110,7 @@ def _phrases(spoken: tuple[Language, ...]) -> dict[tuple[str, ...], tuple[str, s
         for name, entry in language.data["concepts"].items():
             entries += [(phrase, (concept_of(name), "concept")) for phrase in (name, *listed(entry))]
         if language.accents_optional:
-            table |= {_key(fold(phrase)): meaning for phrase, meaning in entries}
+            table |= {_key(normalize(phrase)): meaning for phrase, meaning in entries}
         table |= {_key(phrase): meaning for phrase, meaning in entries}
     return table
 
@@ -119,7 +119,7 @@ def words_of(text: str) -> list[Word]:
     """The longest listed phrase wins."""
     text = _REDACTED.sub(" ", text[:_READ_CHARS])
     table = _phrases(languages_of(text))
-    said = _TOKEN.findall(normalise(text))
+    said = _TOKEN.findall(respelled(text))
     stems = tuple(map(stem, said))
     names = {name.lower() for name in _CAPITALISED.findall(text)}
     words: list[Word] = []
@@ -144,7 +144,7 @@ def words_of(text: str) -> list[Word]:
             words.append(Word(name, concept_of(name), "other"))
         else:
             role = "number" if said[at].replace(".", "").isdigit() else "other" if said[at][0].isalnum() else "pause"
-            words.append(Word(said[at], said[at] if role == "number" else fold(stems[at]), role))
+            words.append(Word(said[at], said[at] if role == "number" else normalize(stems[at]), role))
         at += size or 1
     return _with_omissions_signed(list(_with_joints(words, languages_of(text))))
 

@@ -13,7 +13,7 @@ from habitus.extractors.language.own_words import stretches
 from habitus.handoff.analysis.words import Words, environments, words_for
 from habitus.handoff.contract import Item
 from habitus.shell.operations import Operation, operations
-from habitus.text.strings import CJK, fold
+from habitus.text.strings import CJK, normalize
 
 _QUOTATION = re.compile(
     r'`[^`\n]{1,300}`|"[^"\n]{1,400}"|“[^“”\n]{1,400}”|「[^「」\n]{1,400}」|(?<!\w)\'[^\'\n]{1,200}\'(?!\w)'
@@ -40,7 +40,7 @@ def clipped(text: str, limit: int = 240) -> str:
 def stems(text: str) -> frozenset[str]:
     """Rough enough that `logs` meets `log`. Chinese is taken in pairs of characters."""
     found: set[str] = set()
-    for run, term in _TERM.findall(fold(text)):
+    for run, term in _TERM.findall(normalize(text)):
         if run:
             found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
         else:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from habitus.text.strings import fold
+from habitus.text.strings import normalize
 
 _MACRO = re.compile(r"\{([a-z_]+)\}")
 _SHORT_CHARS = 12
@@ -52,7 +52,7 @@ class Words:
             tables = data["phrases"] | data["acts"] | data["environments"] | data["checks"]
             phrases = "|".join(data["acts"].values()) if name == "act" else tables.get(name, "")
             if phrases := re.sub(r"\s*\n\s*", "", phrases):
-                phrases = fold(phrases) if bare else phrases
+                phrases = normalize(phrases) if bare else phrases
                 sources.append(f"(?<!{letter})(?:{phrases})(?!{letter})" if data["spaced"] else phrases)
         return f"(?:{'|'.join(reversed(sources)) or '(?!)'})"
 

@@ -49,7 +49,7 @@ def is_purged(context: Context, stored: StoredHandoff) -> bool:
         and bar.session in (None, stored.session)
         and (bar.since is None or bar.since <= stored.at)
         and (bar.until is None or stored.at < bar.until)
-        for bar in context.store.bars()
+        for bar in context.store.exclusions()
     )
 
 

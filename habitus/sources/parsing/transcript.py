@@ -125,7 +125,7 @@ class Transcript:
         """The person is being asked. The reader withdraws this, by `settle` or `withdraw_missing`, once they answer."""
         self.add(f"asked:{call}", "tool_result", "", call=call, permission="pending")
 
-    def settle(self, call: str) -> None:
+    def update_memories(self, call: str) -> None:
         self.withdrawn.append(f"asked:{call}")
 
     def inject(self, key: str, injection: Injection, text: str, **fields: Any) -> None:

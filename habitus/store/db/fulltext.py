@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from habitus.text.strings import CJK, fold
+from habitus.text.strings import CJK, normalize
 
 _IDEOGRAPH = f"[{CJK}]"
 _RUN = f"[{CJK}]+|[^\\W_{CJK}]+"
@@ -18,12 +18,12 @@ _COMMON = frozenset(
 
 def searchable(text: str) -> str:
     """What is indexed for `text`. Deleting from the index needs the same result, so a change needs a migration."""
-    return text if text.isascii() else re.sub(_IDEOGRAPH, r" \g<0> ", fold(text))
+    return text if text.isascii() else re.sub(_IDEOGRAPH, r" \g<0> ", normalize(text))
 
 
 def keywords(query: str) -> list[str]:
     """Its telling words, folded. Chinese is taken two characters at a time."""
-    runs = re.findall(_RUN, fold(query))
+    runs = re.findall(_RUN, normalize(query))
     words: list[str] = []
     for run in [run for run in runs if run not in _COMMON] or runs:
         words += ["".join(pair) for pair in pairwise(run)] or [run] if re.match(_IDEOGRAPH, run) else [run]

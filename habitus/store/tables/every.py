@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from habitus.store.tables.journal import Journal
     from habitus.store.tables.logs import Logs
     from habitus.store.tables.statements import Statements
-    from habitus.store.tables.texts import Claims
+    from habitus.store.tables.texts import DistinctTexts
     from habitus.store.tables.verdicts import Verdicts
 
 
@@ -48,16 +48,16 @@ class Tables:
         return Journal(self.db)
 
     @cached_property
-    def claims(self) -> Claims:
-        from habitus.store.tables.texts import Claims
+    def texts(self) -> DistinctTexts:
+        from habitus.store.tables.texts import DistinctTexts
 
-        return Claims(self.db)
+        return DistinctTexts(self.db)
 
     @cached_property
     def statements(self) -> Statements:
         from habitus.store.tables.statements import Statements
 
-        return Statements(self.db, self.claims)
+        return Statements(self.db, self.texts)
 
     @cached_property
     def verdicts(self) -> Verdicts:

@@ -15,7 +15,7 @@ from habitus.store.db.fulltext import match_query, searchable
 from habitus.system.clock import microseconds, now
 
 if TYPE_CHECKING:
-    from habitus.extractors.history.build import Folded
+    from habitus.extractors.history.build import Built
 
 ACTIVE: tuple[Status, ...] = ("active",)
 SHOWN: tuple[Status, ...] = ("active", "candidate", "superseded")
@@ -151,7 +151,7 @@ class Memories:
         sql = "SELECT count(*) FROM memories WHERE status = 'active' AND learned_at >= ?"
         return int(self._db.value(sql, microseconds(since)))
 
-    def replace(self, statements: Collection[str], folded: Sequence[Folded]) -> None:
+    def replace(self, statements: Collection[str], folded: Sequence[Built]) -> None:
         """Make `folded` the memories of these statements, and drop the memories that are left with none."""
         owners = {key: memory.id for memory, keys in folded for key in keys}
         rows = [(owners.get(key), key) for key in statements]

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from habitus.model import Statement
 from habitus.store.db.database import EACH, Database, each
 from habitus.store.db.identifiers import fingerprint
-from habitus.store.tables.texts import Claims
+from habitus.store.tables.texts import DistinctTexts
 
 
 class Statements:
-    def __init__(self, db: Database, claims: Claims) -> None:
+    def __init__(self, db: Database, claims: DistinctTexts) -> None:
         self._db = db
         self._claims = claims
 
@@ -24,11 +24,11 @@ class Statements:
     def in_messages(self, messages: Collection[str]) -> list[Statement]:
         return self._where("message", messages)
 
-    def of_claims(self, claims: Collection[str]) -> list[Statement]:
+    def of_texts(self, claims: Collection[str]) -> list[Statement]:
         return self._where("claim", claims)
 
     def on_topics(self, topics: Collection[str]) -> list[Statement]:
-        return self.of_claims(self._db.column(f"SELECT claim FROM claim_topics WHERE topic IN {EACH}", each(topics)))
+        return self.of_texts(self._db.column(f"SELECT claim FROM claim_topics WHERE topic IN {EACH}", each(topics)))
 
     def of_memory(self, memory: str) -> list[Statement]:
         return sorted(self._where("memory", [memory]), key=lambda s: (s.at, s.message, s.start))

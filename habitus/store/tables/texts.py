@@ -1,4 +1,4 @@
-"""Claims, the distinct wordings among statements, and how each pair of neighbours is related."""
+"""DistinctTexts, the distinct wordings among statements, and how each pair of neighbours is related."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def meaning(text: str) -> Meaning:
     return meaning_of(text)
 
 
-class Claims:
+class DistinctTexts:
     def __init__(self, db: Database) -> None:
         self._db = db
 

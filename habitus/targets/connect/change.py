@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from habitus.errors import HabitusError
-from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.record import Applied, Connection, Record
 from habitus.targets.edits import Edit, OwnFile
 from habitus.targets.edits.base import OccupiedError
@@ -19,12 +19,12 @@ class Change:
     def __init__(self, record_file: Path) -> None:
         self._record_file = record_file
         self.record = Record.load(record_file)
-        self._drafts: dict[Path, Draft] = {}
+        self._drafts: dict[Path, PendingFile] = {}
         self.notes: list[str] = []
         self.problems: list[str] = []
 
     @property
-    def drafts(self) -> list[Draft]:
+    def drafts(self) -> list[PendingFile]:
         return [draft for draft in self._drafts.values() if draft.changed]
 
     def connect(self, tool: str, connection: Connection, edits: Sequence[Edit], pack: str) -> None:
@@ -107,8 +107,8 @@ class Change:
         draft.delete = ours and not draft.text
         self.record.applied.remove(applied)
 
-    def _draft(self, path: Path) -> Draft:
-        draft = Draft(path)
+    def _draft(self, path: Path) -> PendingFile:
+        draft = PendingFile(path)
         return self._drafts.setdefault(draft.real, draft)
 
     def _tidy(self) -> None:

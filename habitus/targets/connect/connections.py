@@ -23,7 +23,7 @@ from habitus.targets.base import Target
 from habitus.targets.connect import publishing
 from habitus.targets.connect.change import Change
 from habitus.targets.connect.delivery import Delivery
-from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.record import Connection, Record
 from habitus.targets.connect.state import ConnectionState, cure_for, state_of
 from habitus.targets.edits import Edit
@@ -219,7 +219,7 @@ def _plan(tool: str, title: str, prepare: Callable[[], Change], notes: list[str]
 
 def _is_in_place(edit: Edit) -> bool:
     try:
-        return edit.is_in(Draft(edit.path).text)
+        return edit.is_in(PendingFile(edit.path).text)
     except (OSError, ValueError):
         return False
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from habitus.pack.build import Pack, Packer
 from habitus.places import Places
 from habitus.targets.base import Target
-from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.rule_files import always_said, project_files
 from habitus.targets.edits import Edit, PackBlock
 
@@ -60,5 +60,5 @@ class Delivery:
         for block in self.blocks:
             if block.file_chars is not None:
                 with changing(block.path):
-                    limits.append(block.room(Draft(block.path).text))
+                    limits.append(block.room(PendingFile(block.path).text))
         return min((limit for limit in limits if limit is not None), default=None)

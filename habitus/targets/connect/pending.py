@@ -33,7 +33,7 @@ def changing(path: Path) -> Iterator[None]:
         raise HabitusError(f"{path} was left as it is: {error.strerror or error}. Check it and try again.") from None
 
 
-class Draft:
+class PendingFile:
     """One file's text. Its encoding, byte-order mark, permissions and any link to it survive a `save`."""
 
     def __init__(self, path: Path) -> None:

@@ -11,7 +11,7 @@ from habitus.errors import HabitusError
 from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
 from habitus.targets.connect.delivery import Delivery
-from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.edits import PackBlock
 
 SESSION_DAYS = 30
@@ -29,7 +29,7 @@ def hook_packs(paths: Paths, tool: str, delivery: Delivery, roots: Mapping[str, 
 def refresh_block(block: PackBlock, pack: str, made: list[str], cure: str) -> None:
     """A block that the person took out is not put back. A file of ours that went missing is."""
     with changing(block.path):
-        draft = Draft(block.path)
+        draft = PendingFile(block.path)
         lost = not draft.existed and str(draft.real) in made and draft.real.parent.is_dir()
         if not (lost or block.is_in(draft.text)):
             raise HabitusError(f"The pack is no longer in {block.path}. {cure}")

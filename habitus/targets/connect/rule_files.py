@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from habitus.places import Places
 from habitus.targets.base import Target
-from habitus.targets.connect.pending import Draft
+from habitus.targets.connect.pending import PendingFile
 from habitus.targets.edits.base import is_unicode
 from habitus.targets.edits.plain import without_block
 from habitus.targets.registry import targets
@@ -81,7 +81,7 @@ def always_said(paths: Iterable[Path]) -> list[str]:
 def _read(path: Path) -> str:
     if path.stat().st_size > LARGEST_FILE:
         raise ValueError("it is larger than 1 MB")
-    text = Draft(path).text
+    text = PendingFile(path).text
     if not is_unicode(text):
         raise ValueError("it is not UTF-8")
     return without_block("\n".join(text.lstrip("\ufeff").splitlines()))

@@ -10,7 +10,7 @@ from pathlib import Path
 from habitus.errors import HabitusError
 from habitus.targets import any_file
 from habitus.targets.base import Target
-from habitus.targets.connect.pending import Draft, changing
+from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.record import Record
 from habitus.targets.edits import Edit, PackBlock
 from habitus.targets.edits.base import starts_habitus
@@ -55,7 +55,7 @@ def cure_for(tool: str) -> str:
 def _problems_with(edit: Edit, cure: str) -> Iterator[str]:
     try:
         with changing(edit.path):
-            text = Draft(edit.path).text
+            text = PendingFile(edit.path).text
             if not edit.is_in(text):
                 yield f"What habitus added to {edit.path} is gone. {cure}"
             elif isinstance(edit, PackBlock) and (room := edit.room(text)) is not None and room < _SMALLEST_PACK:

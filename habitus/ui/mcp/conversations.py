@@ -6,7 +6,7 @@ import json
 
 from mcp.server import MCPServer
 
-from habitus.text.strings import fold, terms
+from habitus.text.strings import normalize, terms
 from habitus.ui.mcp.host import READ_ONLY, Host, Limit, Query
 
 QUOTE_CHARS = 400
@@ -34,7 +34,7 @@ def excerpt(text: str, query: str) -> str:
     words = set(terms(query))
 
     def matched(start: int) -> tuple[int, ...]:
-        whole = fold(text[start : start + QUOTE_CHARS])
+        whole = normalize(text[start : start + QUOTE_CHARS])
         middle = whole[QUOTE_CHARS // 4 : -QUOTE_CHARS // 4]
         return tuple(sum(word in part for word in words) for part in (whole, middle))
 

@@ -106,7 +106,7 @@ def _take_out(habitus: Habitus, added: Sequence[Statement], displaced: Sequence[
     with store.db.writing():
         store.statements.remove({each.key for each in added} - {each.key for each in displaced})
         store.admit(displaced)
-        store.settle()
+        store.update_memories()
 
 
 def _ruling(done: str, memories: Sequence[Memory], rule: Callable[[Review], list[Verdict]]) -> Change:

@@ -17,7 +17,7 @@ from textual.widgets import Button, Input, Static, TextArea
 
 from habitus.errors import HabitusError
 from habitus.model import MAX_MEMORY_CHARS
-from habitus.text.strings import fold, one_line
+from habitus.text.strings import normalize, one_line
 from habitus.ui.tui.content import GAP, HEADING, MUTED, cell, columns, line, stack
 from habitus.ui.tui.rows import Rows
 from habitus.ui.tui.view import View
@@ -141,8 +141,8 @@ class Choose(Dialog[T], Generic[T]):
         self.set_focus(self._input)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        words = fold(event.value).split()
-        self._rows.show([option for option in self._options if all(word in fold(option[0]) for word in words)])
+        words = normalize(event.value).split()
+        self._rows.show([option for option in self._options if all(word in normalize(option[0]) for word in words)])
         self._rows.move_to(0)
 
     @on(Input.Submitted)

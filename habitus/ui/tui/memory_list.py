@@ -30,7 +30,7 @@ class MemoryList(Browser[Listed]):
     def judge(self, items: Sequence[Listed], change: Change, *, leaves: bool) -> None:
         """`leaves` says that the change takes the memories off this list."""
         if leaves:
-            self.settle(items, change)
+            self.update_memories(items, change)
         else:
             self.review.apply(change)
 
@@ -67,7 +67,7 @@ class MemoryList(Browser[Listed]):
         def forget(agreed: bool | None) -> None:
             if agreed:
                 self.review.tell(line("Forgetting…", MUTED))
-                self.settle(chosen, changes.forget([item.memory for item in chosen]))
+                self.update_memories(chosen, changes.forget([item.memory for item in chosen]))
 
         if chosen := self.rows.chosen:
             named = [line(start_of(item.memory.text, 130), "bold") for item in chosen[:_MOST_NAMED]]

@@ -87,18 +87,18 @@ class Conflicts(Browser[Suggestion]):
         if item := self.rows.current:
             kept, other = item.memories[side], item.memories[1 - side]
             change = changes.merge(kept, [other]) if item.kind == "duplicate" else changes.prefer(kept, other)
-            self.settle(self._naming(other), change)
+            self.update_memories(self._naming(other), change)
 
     def action_keep_both(self) -> None:
         self.action_keep()
 
     def action_keep(self) -> None:
         if item := self.rows.current:
-            self.settle([item], changes.keep(item.memories))
+            self.update_memories([item], changes.keep(item.memories))
 
     def action_reject(self) -> None:
         if item := self.rows.current:
-            self.settle(self._naming(item.memories[0]), changes.reject(item.memories))
+            self.update_memories(self._naming(item.memories[0]), changes.reject(item.memories))
 
     def _naming(self, memory: Memory) -> list[Suggestion]:
         return [item for item in self.rows.items if any(other.id == memory.id for other in item.memories)]

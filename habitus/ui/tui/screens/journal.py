@@ -12,7 +12,7 @@ from textual.content import Content
 from habitus.model import Event
 from habitus.store.tables.journal import SPOKEN, Selection
 from habitus.store.tables.journal import Conversation as Listing
-from habitus.text.strings import fold
+from habitus.text.strings import normalize
 from habitus.ui.tui import content
 from habitus.ui.tui.browser import SEARCH, Browser
 from habitus.ui.tui.content import MUTED, line
@@ -144,8 +144,8 @@ class Journal(Browser[Listing | Event]):
     def _match(self, text: str) -> tuple[int, int]:
         """Where the longest searched word first stands: as it was typed, or else with other accents."""
         for word in sorted(self.words.split(), key=len, reverse=True):
-            start = fold(word)
-            alike = (found for found in _WORD.finditer(text, 0, _FOLDED_CHARS) if fold(found[0]).startswith(start))
+            start = normalize(word)
+            alike = (found for found in _WORD.finditer(text, 0, _FOLDED_CHARS) if normalize(found[0]).startswith(start))
             if found := re.search(re.escape(word), text, re.IGNORECASE) or next(alike, None):
                 return found.span()
         return 0, 0

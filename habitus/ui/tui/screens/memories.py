@@ -118,7 +118,7 @@ class Memories(MemoryList):
             if kept:
                 others = [item for item in chosen if item is not kept]
                 self.rows.switch_marks(chosen)
-                self.settle(others, changes.merge(kept.memory, [item.memory for item in others]))
+                self.update_memories(others, changes.merge(kept.memory, [item.memory for item in others]))
 
         if len(chosen := self.rows.chosen) < 2:
             self.review.complain("Mark two or more memories with space, then press m.")
