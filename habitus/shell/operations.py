@@ -11,7 +11,6 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
-from habitus.handoff.analysis.words import environments
 from habitus.shell.parsing import Command, commands
 
 _GIT_OPTIONS = re.compile(r"^git (?:(?:(?:-c|--git-dir|--work-tree) \S+|--[a-z-]+(?:=\S+)?) )++")
@@ -66,6 +65,12 @@ def _known() -> re.Pattern[str]:
 @cache
 def _names(entry: str) -> frozenset[str]:
     return frozenset(_data()[entry].split())
+
+
+def environments(text: str) -> frozenset[str]:
+    """Which of `production`, `staging` and `local` the text names."""
+    spaced, known = text.lower().replace("_", " "), _data()["environments"]
+    return frozenset(name for name in known if _pattern(rf"(?<![a-z0-9])(?:{known[name]})(?![a-z0-9])").search(spaced))
 
 
 @lru_cache(maxsize=512)
