@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from habitus.conversation.branches import tidy
 from habitus.errors import HabitusError
 from habitus.text.strings import CJK, normalize
-
-if TYPE_CHECKING:
-    from habitus.conversation.api import Conversation
 
 USAGE = (
     "/fork create NAME [--from N] | switch NAME | list | tree | compare [NAME, NAME] | merge [NAME] | "
@@ -28,11 +25,26 @@ _ALTERNATIVES = re.compile(
 )
 
 
+class Branches(Protocol):
+    """What a `/fork` line can do to a conversation."""
+
+    @property
+    def current(self) -> str: ...
+    def create(self, name: str, from_message: int | None = None) -> None: ...
+    def switch(self, name: str) -> None: ...
+    def tree(self) -> str: ...
+    def compare(self, *names: str) -> str: ...
+    def merge(self, name: str | None = None) -> None: ...
+    def rename(self, old: str, new: str) -> None: ...
+    def delete(self, name: str) -> None: ...
+    def list(self) -> list[str]: ...
+
+
 def is_command(message: str) -> bool:
     return message.split(maxsplit=1)[:1] == ["/fork"]
 
 
-def run_command(conversation: Conversation, line: str) -> str:
+def run_command(conversation: Branches, line: str) -> str:
     """What to show the person."""
     _, verb, argument = [*tidy(line).split(" ", 2), "", ""][:3]
     names, name = conversation.list(), argument.strip(_QUOTES)
