@@ -10,9 +10,9 @@ import pytest
 
 from habitus.core import privacy
 from habitus.core.facade import Habitus
-from habitus.daemon.handoffs import HandoffMonitor
 from habitus.handoff.service.handoffs import Handoffs
 from habitus.handoff.service.measuring import report
+from habitus.handoff.service.monitor import HandoffMonitor
 from habitus.text.strings import BLANK, HANDOFF_CLOSE, HANDOFF_OPEN
 from tests.support.claude_log import START, Conversation
 from tests.support.connected import Machine
