@@ -1,10 +1,11 @@
 """A memory. Unlike the other records it needs no pydantic, which would double the time of `pack` and `search`.
 
-Only the fold makes memories and only our own store holds them, so there is nothing to validate.
+Only `build_memories` makes memories and only our own store holds them, so there is nothing to validate.
 """
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -47,6 +48,12 @@ class Memory:
     """Memories that may contradict this one, until the person settles it."""
     overrides: tuple[str, ...] = ()
     """General memories that give way to this one inside its project."""
+    realm: str | None = None
+    """Where it was learned, if it holds only there: a space (`space:work`), an app, or a branch of a conversation."""
+
+    def holds_in(self, project: str | None, realms: Collection[str] = ()) -> bool:
+        """Whether it applies to a conversation in `project` that is inside `realms`."""
+        return (self.scope == "user" or self.project == project) and (self.realm is None or self.realm in realms)
 
     def json(self) -> str:
         return orjson.dumps(self, option=orjson.OPT_UTC_Z).decode()

@@ -28,6 +28,7 @@ Ruling = Literal["accept", "reject", "edit", "pin", "unpin", "forget", "scope", 
 Moment = Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(UTC))]
 
 MAX_MEMORY_CHARS = 300
+REPLACED = "replaced"
 
 
 class Record(BaseModel):
@@ -127,6 +128,8 @@ class Statement(Finding):
     project: str | None
     at: Moment
     device: str
+    realm: str | None = None
+    """What is said in a realm holds only there. See `Memory.realm`."""
 
     @property
     def span(self) -> Span:
@@ -144,7 +147,10 @@ class Verdict(Record):
     """Microseconds, but later than every verdict and target known when it was made, whatever the wall clock said."""
     device: str
     value: str | None = None
-    """`edit`: the key of the statement with the new words. `scope`: the new scope. `undo`: a verdict's id."""
+    """`edit`: the key of the statement with the new words. `scope`: the new scope. `undo`: a verdict's id.
+
+    `reject`: `REPLACED`, if the memory is only out of date, and may be said again.
+    """
     fingerprints: tuple[str, ...] = ()
     """`forget`: hashes of the words, by which an earlier saying is known when it is read later."""
     spares: tuple[str, ...] = ()

@@ -86,11 +86,15 @@ class Packer:
     def __init__(self, memories: Iterable[Memory]) -> None:
         self.general: list[Memory] = []
         self.local: dict[str | None, list[Memory]] = defaultdict(list)
+        self._confined: list[Memory] = []
         ranked = sorted((memory for memory in memories if memory.status == "active"), key=_rank)
         self._positions = {memory.id: position for position, memory in enumerate(ranked)}
         self._lines: dict[str, str] = {}
         for memory in ranked:
-            (self.general if memory.scope == "user" else self.local[memory.project]).append(memory)
+            if memory.realm:
+                self._confined.append(memory)
+            else:
+                (self.general if memory.scope == "user" else self.local[memory.project]).append(memory)
 
     def pack(
         self,
@@ -101,9 +105,16 @@ class Packer:
         already_said: Collection[str] = (),
         scopes: Sequence[Scope] = ("user", "project"),
         given: Sequence[Memory] = (),
+        realms: Collection[str] = (),
     ) -> Pack:
-        """`given` reached the model another way: they are not repeated, and an override of one is spelled out."""
+        """`given` reached the model another way: they are not repeated, and an override of one is spelled out.
+
+        The memories of `realms` count as the project's, so they are never in a pack of the `user` scope alone.
+        """
         local = self.local.get(project, []) if project is not None and "project" in scopes else []
+        if realms and "project" in scopes:
+            confined = (memory for memory in self._confined if memory.holds_in(project, realms))
+            local = list(merge(local, confined, key=self._position))
         general = self.general if "user" in scopes else []
         overridden = frozenset(other for memory in local for other in memory.overrides)
         said = frozenset(_gist(part) for text in already_said for part in (text, *_SENTENCE_END.split(text)))
@@ -135,11 +146,14 @@ def build_pack(
     max_chars: int | None = None,
     already_said: Collection[str] = (),
     scopes: Sequence[Scope] = ("user", "project"),
+    realms: Collection[str] = (),
 ) -> Pack:
     """The pack for `project`. `already_said` are lines of a rule file, which it does not repeat."""
-    packer = Packer(memory for memory in memories if memory.scope == "user" or memory.project == project)
+    packer = Packer(memory for memory in memories if memory.holds_in(project, realms))
     given = () if "user" in scopes else packer.general
-    return packer.pack(project, budget, max_chars=max_chars, already_said=already_said, scopes=scopes, given=given)
+    return packer.pack(
+        project, budget, max_chars=max_chars, already_said=already_said, scopes=scopes, given=given, realms=realms
+    )
 
 
 class _Page:

@@ -183,3 +183,34 @@ def test_the_order_of_arrival_does_not_matter(data):
     result = memories(said, verdicts)
     assert memories(data.draw(st.permutations(said)), data.draw(st.permutations(verdicts))) == result
     assert all((memory.status == "superseded") == (memory.replaced_by is not None) for memory in result)
+
+
+def within(realm, said):
+    return said.model_copy(update={"realm": realm})
+
+
+def test_what_is_said_in_a_realm_holds_only_there():
+    general, confined = memories([statement("tabs"), within("space:work", statement("spaces", 1))])
+    assert (general.status, confined.status, confined.overrides) == ("active", "active", (general.id,))
+    assert not confined.holds_in("/code/blog")
+    assert confined.holds_in("/code/blog", ["space:work"])
+
+
+def test_two_realms_share_no_evidence_and_no_conflict():
+    said = [within("space:a", statement("tabs")), within("space:b", statement("tabs", 1))]
+    found = memories([*said, within("space:c", statement("spaces", 2))])
+    assert [(each.realm, each.status, each.conflicts) for each in found] == [
+        (f"space:{name}", "active", ()) for name in "abc"
+    ]
+
+
+def test_saying_it_outside_the_realm_widens_it_in_the_words_said_there():
+    [memory] = memories([within("space:work", statement("tabs")), statement("tabs, I said", 1)])
+    assert (memory.realm, memory.text) == (None, "tabs, I said")
+
+
+def test_a_memory_marked_as_replaced_comes_back_only_if_it_is_said_again():
+    old = statement("tabs")
+    retired = [rule("reject", 1, old, value="replaced")]
+    assert standing([old], retired) == [("tabs", "superseded")]
+    assert standing([old, statement("tabs", 2)], retired) == [("tabs", "superseded"), ("tabs", "active")]

@@ -10,7 +10,7 @@ from habitus.extractors.history.builder import MemoryBuilder
 from habitus.extractors.language.files import search
 from habitus.extractors.language.rules import read
 from habitus.memory import Memory
-from habitus.model import Relation, Span, Statement, Verdict, in_force
+from habitus.model import REPLACED, Relation, Span, Statement, Verdict, in_force
 from habitus.system.clock import microseconds
 
 HABIT_CANDIDATE = 3
@@ -60,11 +60,16 @@ class _Timeline:
         draft = self._restated(statement)
         if draft is None:
             project = statement.project if statement.scope == "project" else None
-            draft = MemoryBuilder(statement.key[:ID_LENGTH], statement, statement.scope, project)
+            draft = MemoryBuilder(statement.key[:ID_LENGTH], statement, statement.scope, project, statement.realm)
             self.drafts.append(draft)
         self._add(draft, statement)
         if draft.status == "rejected" and statement.origin != "remembered":
             return
+        if statement.realm != draft.realm:
+            if draft.realm is None:
+                return
+            # Said outside the realm as well, so it holds everywhere, in the words that were said there.
+            draft.realm, draft.lead = None, statement
         if statement.strength == "active" and statement.scope == "user" and not draft.scope_chosen:
             draft.scope, draft.project = "user", None
         repeats = len(draft.conversations)
@@ -88,6 +93,8 @@ class _Timeline:
                     self._accept(draft)
                 case "unpin":
                     draft.pinned = False
+                case "reject" if verdict.value == REPLACED:
+                    draft.status, draft.pinned = "superseded", False
                 case "reject":
                     self._reject(draft)
                 case "edit" if verdict.value in self.statements and draft is drafts[0]:
@@ -97,6 +104,7 @@ class _Timeline:
                 case "scope":
                     said_in = next((s.project for s in reversed(draft.statements) if s.project), None)
                     draft.scope, draft.project = ("user", None) if verdict.value == "user" else ("project", said_in)
+                    draft.realm = None if verdict.value == "user" else draft.realm
                     draft.scope_chosen = True
                 case "keep":
                     draft.kept_with.update(drafts)
@@ -149,6 +157,7 @@ class _Timeline:
             if relation == "same"
             and draft.status != "superseded"
             and (draft.binds(statement.project) or (widens and not draft.scope_chosen))
+            and _may_join(statement, draft)
         ]
         return max(matches, key=lambda d: (claim in d.claims, d.status == "active", d.scope == "project"), default=None)
 
@@ -159,6 +168,8 @@ class _Timeline:
 
         def within_reach(other: MemoryBuilder) -> bool:
             if other is draft or other.status != "active" or other in draft.kept_with:
+                return False
+            if other.realm != draft.realm:
                 return False
             if other.scope == "project":
                 return other.project == project
@@ -220,12 +231,24 @@ class _Timeline:
             statuses = {draft.status, other.status}
             if relation == "same" or other is draft or "active" not in statuses or statuses - {"active", "candidate"}:
                 continue
-            if relation == "opposes" and draft.scope != other.scope and statuses == {"active"}:
-                if draft.scope == "project":
+            if draft.realm != other.realm and draft.realm and other.realm:
+                continue
+            nested = draft.is_narrower(other) or other.is_narrower(draft)
+            if relation == "opposes" and nested and statuses == {"active"}:
+                if draft.is_narrower(other):
                     overrides.append(other.id)
             elif other not in draft.kept_with and (draft.binds(other.project) or other.binds(draft.project)):
                 conflicts.append(other.id)
         return conflicts, overrides
+
+
+def _may_join(statement: Statement, draft: MemoryBuilder) -> bool:
+    """Across the edge of a realm, evidence is shared only by what already holds outside it."""
+    if statement.realm == draft.realm:
+        return True
+    if draft.realm is None:
+        return draft.status in ("active", "rejected")
+    return statement.realm is None and statement.strength == "active" and not draft.accepted
 
 
 def _was_only_meant_here(general: MemoryBuilder, change: Statement) -> bool:

@@ -20,6 +20,7 @@ class MemoryBuilder:
     lead: Statement
     scope: Scope
     project: str | None
+    realm: str | None = None
     status: Status | None = None
     statements: list[Statement] = field(default_factory=list)
     claims: set[str] = field(default_factory=set)
@@ -33,6 +34,11 @@ class MemoryBuilder:
     def binds(self, project: str | None) -> bool:
         return self.scope == "user" or self.project == project
 
+    def is_narrower(self, other: MemoryBuilder) -> bool:
+        """Whether `other` holds wherever this does, and elsewhere too."""
+        covered = other.scope == "user" or (self.scope == "project" and self.project == other.project)
+        return covered and other.realm in (None, self.realm) and (self.scope, self.realm) != (other.scope, other.realm)
+
     @property
     def firm(self) -> bool:
         return self.accepted or self.lead.strength == "active"
@@ -43,7 +49,7 @@ class MemoryBuilder:
         if statement.habit_forming:
             self.conversations.add((statement.tool, statement.session))
         # Words that the person accepted are not swapped for ones they have not seen.
-        if _weight(statement) > _weight(self.lead) and not self.accepted:
+        if _weight(statement) > _weight(self.lead) and not self.accepted and statement.realm == self.realm:
             self.lead = statement
 
     def memory(self, status: Status, replaces: list[str], conflicts: list[str], overrides: list[str]) -> Memory:
@@ -54,7 +60,8 @@ class MemoryBuilder:
         said = [s for s in said if not s.inferred] or said[-1:]
         evidence = {_occasion(s): Evidence(tool=s.tool, session=s.session, quote=s.quote, at=s.at) for s in said}
         doubt = (1 - max(s.score for s in said)) * 0.8 ** max(len(self.conversations) - 1, 0)
-        profile = {key: value for s in said for key, value in s.profile.items()}
+        own = [s for s in said if s.realm == self.realm]
+        profile = {key: value for s in own for key, value in s.profile.items()}
         return Memory(
             id=self.id,
             kind=self.lead.kind,
@@ -63,7 +70,7 @@ class MemoryBuilder:
             project=self.project,
             status=status,
             importance=max((s.importance for s in (*said, self.lead)), key=_IMPORTANCE.index),
-            tags=tuple(dict.fromkeys(tag for s in (self.lead, *said[:3]) for tag in s.tags)),
+            tags=tuple(dict.fromkeys(tag for s in (self.lead, *own[:3]) for tag in s.tags)),
             confidence=1.0 if self.accepted else round(1 - doubt, 3),
             evidence=tuple(sorted(evidence.values(), key=lambda each: each.at)),
             pinned=self.pinned,
@@ -72,6 +79,7 @@ class MemoryBuilder:
             replaced_by=self.replaced_by.id if self.replaced_by else None,
             conflicts=tuple(conflicts),
             overrides=tuple(overrides),
+            realm=self.realm,
         )
 
 
