@@ -1,6 +1,6 @@
 """The settings: defaults, then `config.toml`, then `HABITUS_SECTION__NAME` variables.
 
-Every command reads them, so they are plain dataclasses, and pydantic's validator is imported only for values given.
+Every command reads them, so they are plain dataclasses, and pydantic is imported only for values given.
 """
 
 from __future__ import annotations
@@ -12,26 +12,16 @@ from copy import copy
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from habitus.errors import HabitusError
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_TEXTS = {"type": "list", "items_schema": {"type": "str"}}
-_SCHEMAS: dict[object, dict[str, Any]] = {
-    "bool": {"type": "bool"},
-    "int": {"type": "int"},
-    "float": {"type": "float", "allow_inf_nan": False},
-    "str": {"type": "str"},
-    "list[str]": _TEXTS,
-    "dict[str, list[str]]": {"type": "dict", "keys_schema": {"type": "str"}, "values_schema": _TEXTS},
-}
-"""The pydantic-core schema of each type that a setting may have."""
-
 
 def _setting(default: object, *, description: str, **limits: float) -> Any:
-    return field(default_factory=partial(copy, default), metadata={"description": description, "limits": limits})
+    """A dataclass field whose metadata pydantic reads as the arguments of its own `Field`."""
+    return field(default_factory=partial(copy, default), metadata={"description": description, **limits})
 
 
 @dataclass(frozen=True)
@@ -123,6 +113,8 @@ class Devices:
 
 @dataclass(frozen=True)
 class Settings:
+    __pydantic_config__: ClassVar[dict[str, object]] = {"extra": "forbid", "allow_inf_nan": False}
+
     sources: Sources = field(default_factory=Sources)
     journal: Journal = field(default_factory=Journal)
     embedding: Embedding = field(default_factory=Embedding)
@@ -144,36 +136,22 @@ def load_settings(path: Path, env: Mapping[str, str] | None = None) -> Settings:
             variables[section, name] = variable
     if all(name in vars(Settings()) and given == {} for name, given in values.items()):
         return Settings()
-    from pydantic_core import SchemaValidator, ValidationError
+    from pydantic import TypeAdapter, ValidationError
 
     try:
-        sections, _, _ = SchemaValidator(_schema(Settings())).validate_python(values)
+        return TypeAdapter(Settings).validate_python(values)
     except ValidationError as error:
         problem = error.errors()[0]
         place = tuple(map(str, problem["loc"]))
         origin = next((name for key, name in variables.items() if key[: len(place)] == place[:2]), path)
-        if problem["type"] == "extra_forbidden":
+        if problem["type"] == "unexpected_keyword_argument":
             raise HabitusError(f"{origin}: {_unknown(place, problem['input'])}") from None
         raise HabitusError(f"{origin}: {'.'.join(place)}: {problem['msg']}, not {problem['input']!r}.") from None
-    return settings_of({name: sections[name][0] for name in values})
 
 
 def settings_of(values: Mapping[str, Mapping[str, Any]]) -> Settings:
     """From values by section that are known to be valid."""
     return Settings(**{name: type(usual)(**values.get(name, {})) for name, usual in vars(Settings()).items()})
-
-
-def _schema(defaults: Any) -> Any:
-    members = {}
-    for member in fields(defaults):
-        usual = getattr(defaults, member.name)
-        schema = _SCHEMAS[member.type] | member.metadata["limits"] if member.metadata else _schema(usual)
-        members[member.name] = {
-            "type": "model-field",
-            "schema": {"type": "default", "schema": schema, "default": usual},
-        }
-    name = type(defaults).__name__
-    return {"type": "model-fields", "model_name": name, "fields": members, "extra_behavior": "forbid"}
 
 
 def read_config(path: Path) -> str:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from habitus.config import Settings, load_settings
 from habitus.places import Places
@@ -27,6 +27,12 @@ class Context:
         self.store = Store(self.paths)
         self.problems: list[str] = []
         """What went wrong the last time the packs were written."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     @cached_property
     def worker(self) -> Worker:
@@ -59,6 +65,10 @@ class Context:
         wanted = [root for root in roots if root not in known or (again and os.path.isdir(root))]
         if changed := [checkout for root in wanted if (checkout := self._checkout(root)) != known.get(root)]:
             self.store.projects.put(changed)
+
+    def is_replaced(self) -> bool:
+        """Whether the store was restored or removed since it was opened here."""
+        return self.store.db.is_replaced()
 
     def close(self) -> None:
         if "worker" in vars(self):

@@ -51,7 +51,7 @@ def main() -> None:
                 raise SystemExit(failure)
             app = ReviewApp(habitus, Path(folder, PROJECT))
             picture = asyncio.run(photograph(app))
-            app.desk.close()
+            app.tasks.close()
     PICTURE.write_text(portable(picture), encoding="utf-8")
 
 

@@ -35,7 +35,7 @@ def test_a_file_saved_on_windows_is_read(home, encoding):
         ("[pack]\nbudget = 5", {}, "pack.budget: Input should be greater than or equal to 50, not 5."),
         ("[daemon]\npoll_seconds = nan", {}, "daemon.poll_seconds: Input should be a finite number"),
         ("[sources]\nextra_roots = {codex = 'x'}", {}, "sources.extra_roots.codex: Input should be a valid list"),
-        ("pack = 5", {}, "pack: Input should be a valid dictionary or instance of Pack, not 5."),
+        ("pack = 5", {}, "pack: Input should be a dictionary or an instance of Pack, not 5."),
         ("[pak]", {}, "unknown setting pak."),
         ("[pack", {}, "cannot be read as TOML"),
         ("", {"HABITUS_DAEMON__POLL": "1"}, "HABITUS_DAEMON__POLL: unknown setting daemon.poll"),

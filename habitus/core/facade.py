@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from habitus.context import Context
 from habitus.core.publish import propagate_deletion, publish
 from habitus.core.search import Found, Meaning, search_memories
 from habitus.memory import Memory, Status
-from habitus.store.tables.memories import ACTIVE
+from habitus.store.tables.memories import ACTIVE, SHOWN
 
 if TYPE_CHECKING:
+    from habitus.core.queries import Queries
     from habitus.core.review import Review
     from habitus.core.syncing import Syncing
     from habitus.core.writing import Writing
     from habitus.model import Event
     from habitus.pack.build import Pack
 
+__all__ = ["ACTIVE", "SHOWN", "Habitus"]
+
 
 class Habitus(Context):
     """Safe to share between threads. Each group of operations is imported on first use, to keep `pack` quick."""
 
-    def __enter__(self) -> Self:
-        return self
+    @property
+    def queries(self) -> Queries:
+        from habitus.core.queries import Queries
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+        return Queries(self)
 
     @property
     def syncing(self) -> Syncing:
@@ -59,6 +62,23 @@ class Habitus(Context):
 
     def memory(self, prefix: str) -> Memory:
         return self.store.memories.find(prefix)
+
+    def memories_with_ids(self, ids: Collection[str]) -> list[Memory]:
+        return self.store.memories.with_ids(ids)
+
+    def related(self, memory: Memory) -> list[tuple[str, Memory]]:
+        """The memories that this one replaces, contradicts and so on, each with how."""
+        relations = {
+            "replaces": memory.replaces,
+            "replaced by": (memory.replaced_by,) if memory.replaced_by else (),
+            "may contradict": memory.conflicts,
+            "overrides here": memory.overrides,
+        }
+        return [(how, other) for how, ids in relations.items() for other in self.memories_with_ids(ids)]
+
+    def counts(self) -> dict[Status, int]:
+        """How many memories have each status."""
+        return self.store.memories.counts()
 
     def pack(self, folder: str | os.PathLike[str] | None, budget: int | None = None, tool: str | None = None) -> Pack:
         """The person's memories and those of the project of `folder`. With `tool`, just as that one gets it."""

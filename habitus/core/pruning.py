@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from habitus.context import Context
 from habitus.model import Memory, in_force
 from habitus.store.store import Store
 
@@ -20,7 +21,8 @@ class Suggestion(NamedTuple):
     reason: str
 
 
-def suggestions(store: Store) -> list[Suggestion]:
+def suggestions(context: Context) -> list[Suggestion]:
+    store = context.store
     memories = {memory.id: memory for memory in store.memories.having(["active", "candidate"])}
     order = {memory: place for place, memory in enumerate(memories)}
     kept = _kept(store)

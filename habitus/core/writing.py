@@ -173,6 +173,13 @@ class Writing:
         publish(self._context)
         return [m for m in self._store.memories.learned_since(started) if m.status == "candidate"], unfit, problems
 
+    def take_back(self, added: Sequence[Statement], displaced: Sequence[Statement] = ()) -> None:
+        """Undo `remember` or `remember_said`. A rejection would also hit a memory that the words had joined."""
+        with self._store.db.writing():
+            self._store.statements.remove({each.key for each in added} - {each.key for each in displaced})
+            self._store.admit(displaced)
+            self._store.update_memories()
+
     def _root(self, folder: str | os.PathLike[str] | None) -> str | None:
         if folder is None:
             return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import logging
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,9 +11,9 @@ from pathlib import Path
 from habitus.core.facade import Habitus
 from habitus.core.pruning import suggestions
 from habitus.core.retention import drop_old_events
-from habitus.daemon.agenda import Agenda
 from habitus.daemon.devices import SOON_SECONDS, DeviceSync
 from habitus.daemon.handoffs import HandoffMonitor
+from habitus.daemon.schedule import Schedule
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
 from habitus.ingest.importer import enabled_sources, roots_of
@@ -26,23 +25,20 @@ log = logging.getLogger(__name__)
 
 _HOOKS = "<hooks>"
 _HOUR = 3600
-_LONGEST_BACKOFF = _HOUR
 
 
 class Jobs:
-    def __init__(self, habitus: Habitus, agenda: Agenda, watcher: Watcher) -> None:
+    def __init__(self, habitus: Habitus, schedule: Schedule, watcher: Watcher) -> None:
         self.habitus = habitus
         self.suggestions = 0
-        self._agenda = agenda
+        self._schedule = schedule
         self._watcher = watcher
         self._published: object = None
-        self._failures = 0
-        self._retry_at = 0.0
         self._devices = DeviceSync(habitus)
-        self._lookout = HandoffMonitor(habitus)
+        self._handoff_monitor = HandoffMonitor(habitus)
         self.by_name: dict[str, Callable[[], None]] = {
             "scan": self.scan,
-            "handoffs": self._lookout.write,
+            "handoffs": self._handoff_monitor.write,
             "devices": self._devices.sync,
             "learn": self.learn,
             "publish": self.publish,
@@ -52,7 +48,7 @@ class Jobs:
         }
         """In the order they run."""
         settings = habitus.settings
-        agenda.repeat(
+        schedule.repeat(
             {
                 "scan": settings.daemon.poll_seconds,
                 "devices": settings.devices.sync_seconds,
@@ -76,27 +72,20 @@ class Jobs:
     def notice_changes(self) -> None:
         """Other processes write to the store too."""
         self.habitus.worker.reap()
-        if self._lookout.has_work():
-            self._agenda.ask("handoffs")
+        if self._handoff_monitor.has_work():
+            self._schedule.ask("handoffs")
         if self._devices.is_behind():
-            self._agenda.ask("devices", after=SOON_SECONDS)
-        if time.monotonic() >= self._retry_at and self.habitus.syncing.has_work():
-            self._agenda.ask("learn")
+            self._schedule.ask("devices", after=SOON_SECONDS)
+        if not self._schedule.is_retrying("learn") and self.habitus.syncing.has_work():
+            self._schedule.ask("learn")
         if self._state() != self._published:
-            self._agenda.ask("publish")
+            self._schedule.ask("publish")
 
     def learn(self) -> None:
-        try:
-            notes = self.habitus.syncing.learn(lambda *_: self._publish_if_changed())
-        except Exception:
-            self._failures += 1
-            self._retry_at = time.monotonic() + min(15 * 2**self._failures, _LONGEST_BACKOFF)
-            raise
-        self._failures = 0
-        for note in notes:
+        for note in self.habitus.syncing.learn(lambda *_: self._publish_if_changed()):
             log.warning("%s", note)
         self._publish_if_changed()
-        self._agenda.ask("index", after=1)
+        self._schedule.ask("index", after=1)
         _give_memory_back(self.habitus)
 
     def publish(self) -> None:
@@ -106,8 +95,8 @@ class Jobs:
 
     def index(self) -> None:
         """Conversations are indexed a step at a time, so that a new message never waits long."""
-        if time.monotonic() >= self._retry_at and self.habitus.syncing.sample_conversations():
-            self._agenda.ask("index", after=1)
+        if not self._schedule.is_retrying("learn") and self.habitus.syncing.sample_conversations():
+            self._schedule.ask("index", after=1)
         else:
             self.habitus.syncing.keep_index()
 
@@ -119,24 +108,25 @@ class Jobs:
 
     def tidy(self) -> None:
         drop_old_events(self.habitus)
-        self.suggestions = len(suggestions(self.habitus.store))
+        self.suggestions = len(suggestions(self.habitus))
         _give_memory_back(self.habitus)
 
     def _publish_if_changed(self) -> None:
+        """Write the packs between two steps of learning, which may take long."""
         if self._state() != self._published:
-            with suppress(HabitusError):
+            try:
                 self.publish()
+            except (HabitusError, OSError):
+                # Learning goes on. As a job of its own, the failure is reported and tried again.
+                self._schedule.ask("publish")
 
     def _state(self) -> object:
-        db = self.habitus.store.db
-        return (
-            db.changes("memories"),
-            [*self.habitus.store.erasures.unfinished()],
-            db.value("SELECT count(*) FROM projects"),
-        )
+        """Differs whenever the packs may be out of date."""
+        store = self.habitus.store
+        return store.db.changes("memories"), [*store.erasures.unfinished()], store.projects.all()
 
     def _after_reading(self, report: Report) -> None:
-        self._lookout.note(report.conversations)
+        self._handoff_monitor.note(report.conversations)
         for tool, tally in report.tools.items():
             if tally.typed:
                 log.info("%s: %d new typed message(s)", tool, tally.typed)
@@ -146,14 +136,14 @@ class Jobs:
     def _watch(self) -> None:
         habitus, places = self.habitus, self.habitus.places()
         roots = {source.name: roots_of(source, habitus, places) for source in enabled_sources(habitus)}
-        drops = [private_folder(folder) for folder in (habitus.paths.spool, self._lookout.requests)]
-        if self._watcher.watch(roots | {_HOOKS: drops}):
+        from_hooks = [private_folder(folder) for folder in (habitus.paths.spool, self._handoff_monitor.requests)]
+        if self._watcher.watch(roots | {_HOOKS: from_hooks}):
             # What was written while the watches were being set up sends no event.
-            self._agenda.ask("scan", after=0.5)
+            self._schedule.ask("scan", after=0.5)
 
 
 def _give_memory_back(habitus: Habitus) -> None:
-    habitus.store.db.value("PRAGMA shrink_memory")
+    habitus.store.db.release_memory()
     # glibc keeps what a big import freed; other systems have no such call.
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)

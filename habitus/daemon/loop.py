@@ -16,8 +16,8 @@ import habitus.version as version
 from habitus.config import Settings, load_settings
 from habitus.core.facade import Habitus
 from habitus.core.health import DAEMON_LOCK, DaemonState, daemon_file, daemon_state
-from habitus.daemon.agenda import Agenda
 from habitus.daemon.jobs import Jobs
+from habitus.daemon.schedule import Schedule
 from habitus.daemon.services.base import daemon_command
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
@@ -32,7 +32,10 @@ from habitus.system.paths import Paths
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 2
-_RETRY_SECONDS = 10
+_UPGRADE_SECONDS = 10
+"""Time for an installer to finish writing the files."""
+_RETRIED = ("scan", "learn", "publish")
+"""The other jobs wait for their next turn."""
 _LONGEST_WAIT_FOR_STORE = 15
 
 
@@ -82,8 +85,8 @@ class _Daemon:
         self._settings: Settings | None = None
         self._config_stamp: object = object()
         self._jobs: Jobs | None = None
-        self._agenda = Agenda()
-        self._watcher = Watcher(self._agenda.touch)
+        self._schedule = Schedule()
+        self._watcher = Watcher(self._schedule.touch)
 
     def run(self) -> None:
         """Returns once another version of habitus has been installed."""
@@ -106,26 +109,30 @@ class _Daemon:
                 self._announce()
                 time.sleep(wait := min(wait * 2, _LONGEST_WAIT_FOR_STORE))
         log.info("habitus was upgraded, so the daemon starts again")
-        time.sleep(_RETRY_SECONDS)
+        time.sleep(_UPGRADE_SECONDS)
 
     def close(self) -> None:
         self._watcher.stop()
-        self._agenda.close()
+        self._schedule.close()
         self._close_store()
         with suppress(OSError):
             daemon_file(self._paths).unlink()
         log.info("stopped")
 
     def _step(self, jobs: Jobs) -> None:
-        due, touched = self._agenda.take(_TICK_SECONDS)
+        due, touched = self._schedule.take(_TICK_SECONDS)
         self._follow_config()
         if self._jobs is not jobs:
             return
         work: dict[str, Callable[[], None]] = {"scan": partial(jobs.read, touched)} if touched else {}
         work |= {name: job for name, job in jobs.by_name.items() if name in due}
         for name, job in {**work, "notice": jobs.notice_changes}.items():
-            if self._jobs and not self._attempt(name, job) and name in ("scan", "publish"):
-                self._agenda.ask(name, after=_RETRY_SECONDS)
+            if self._jobs is None:
+                return
+            if self._attempt(name, job):
+                self._schedule.succeeded(name)
+            elif name in _RETRIED:
+                self._schedule.retry(name)
 
     def _attempt(self, name: str, job: Callable[[], None]) -> bool:
         try:
@@ -166,7 +173,7 @@ class _Daemon:
 
     def _open_store(self) -> None:
         opened = Habitus(self._paths, self._settings)
-        self._jobs = Jobs(opened, self._agenda, self._watcher)
+        self._jobs = Jobs(opened, self._schedule, self._watcher)
 
     def _close_store(self) -> None:
         jobs, self._jobs = self._jobs, None

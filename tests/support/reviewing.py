@@ -60,7 +60,7 @@ def screen_text(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
-async def update_memories(pilot):
+async def wait_until_idle(pilot):
     await pilot.pause()
     while pilot.app.workers:
         await pilot.pause(0.01)
@@ -69,10 +69,10 @@ async def update_memories(pilot):
 
 async def press(pilot, *keys):
     """Wait after each, as a person does who looks at the screen."""
-    await update_memories(pilot)
+    await wait_until_idle(pilot)
     for key in keys:
         await pilot.press(key)
-        await update_memories(pilot)
+        await wait_until_idle(pilot)
 
 
 @asynccontextmanager
@@ -83,4 +83,4 @@ async def reviewing(habitus, *keys, size=(80, 24)):
             await press(pilot, *keys)
             yield pilot
     finally:
-        assert app.desk.close() == []
+        assert app.tasks.close() == []

@@ -157,6 +157,9 @@ class Database:
         self.value("PRAGMA wal_checkpoint(TRUNCATE)")
         self.value(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
+    def release_memory(self) -> None:
+        self.value("PRAGMA shrink_memory")
+
     def close(self) -> None:
         with self._guard:
             for connection in self._connections.values():

@@ -60,9 +60,6 @@ COMMANDS: dict[str, dict[str, str]] = {
 }
 """By help panel, each command's `module:name`: a function, or a Typer with commands of its own."""
 
-QUICK = ("pack", "search", "list", "show", "sync", "review")
-"""Their modules import no typer, and a plain call of one does without it."""
-
 
 def command_named(name: str) -> Any:
     module, attribute = next(panel[name] for panel in COMMANDS.values() if name in panel).split(":")

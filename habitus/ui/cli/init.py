@@ -102,7 +102,7 @@ class _FirstRun:
 
     def _read_newest(self) -> bool:
         """Read and learn in turns, so that the time goes to the newest messages. False if some are left."""
-        syncing, backlog, started = self._habitus.syncing, self._habitus.store.backlog, time.monotonic()
+        syncing, backlog, started = self._habitus.syncing, self._habitus.queries.backlog, time.monotonic()
 
         def is_late() -> bool:
             return time.monotonic() - started > FIRST_LOOK_SECONDS
@@ -110,9 +110,9 @@ class _FirstRun:
         with progress_bar() as bar:
             while True:
                 with suppress(_EnoughError):
-                    enough = _until(lambda: len(backlog) >= ROUND_MESSAGES or is_late())
+                    enough = _until(lambda: backlog() >= ROUND_MESSAGES or is_late())
                     syncing.read(enough, here=self._here, newest_first=True, warm=True)
-                    if len(backlog) < ROUND_MESSAGES:
+                    if backlog() < ROUND_MESSAGES:
                         break
                 bar("learning", int(time.monotonic() - started), FIRST_LOOK_SECONDS)
                 with suppress(_EnoughError):
@@ -125,13 +125,13 @@ class _FirstRun:
         return True
 
     def _offer_review(self) -> None:
-        if not (waiting := self._habitus.store.memories.counts().get("candidate", 0)):
+        if not (waiting := self._habitus.counts().get("candidate", 0)):
             return
         _step("Review")
         _paragraph(f"habitus is unsure of {counted(waiting, 'more thing')}, which no tool is told until you accept.")
         if self._asks and at_terminal() and self._agrees("Look at the likeliest now? It is one key each."):
             open_review(self._habitus, "The likeliest come first. Press q when you have had enough, to go on.")
-            counts = self._habitus.store.memories.counts()
+            counts = self._habitus.counts()
             say(f"Memories: {counts.get('active', 0):,} active, {counts.get('candidate', 0):,} to review.")
 
     def _offer_connections(self) -> None:

@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from habitus.core.facade import Habitus
+from habitus.core.queries import SPOKEN, Selection
 from habitus.errors import HabitusError
 from habitus.model import Event, Role
-from habitus.store.tables.journal import SPOKEN, Selection
 from habitus.text.strings import one_line
 from habitus.ui.cli.output import complete_tool, local_time, say, show, show_json
 
@@ -48,29 +48,22 @@ def journal(
     with Habitus() as habitus:
         selection = Selection(
             tool=tool,
-            session=session and full_session(habitus, session),
+            session=session and habitus.queries.full_session(session),
             projects=habitus.roots_of(habitus.project_of(project)) if project else None,
             roles=[role] if role else None if as_json else SPOKEN,
             since=parse_time(since),
             until=parse_time(before),
         )
-        book = habitus.store.journal
-        events = book.events(selection, last=limit) if query is None else book.search(query, selection, limit or 20)
+        if query is None:
+            events: Iterable[Event] = habitus.queries.events(selection, last=limit)
+        else:
+            events = habitus.queries.search_events(query, selection, limit or 20)
         if as_json:
             for event in events:
                 fields = {name: getattr(event, name) for name in ("tool", "session", "project", "at", "role", "text")}
                 show_json(fields | event.model_dump(exclude={"key", *fields}, exclude_defaults=True), indent=None)
         else:
             _show_lines(events)
-
-
-def full_session(habitus: Habitus, prefix: str) -> str:
-    sessions = {found.session for found in habitus.store.journal.conversations(session=prefix)}
-    if len(sessions) != 1 and prefix not in sessions:
-        raise HabitusError(
-            f"{len(sessions)} conversations have an id that starts {prefix!r}. `habitus journal` shows ids."
-        )
-    return prefix if prefix in sessions else sessions.pop()
 
 
 def parse_time(text: str | None) -> datetime | None:

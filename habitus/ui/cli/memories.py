@@ -6,28 +6,28 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from habitus.core.facade import Habitus
+import typer
+
+from habitus.core.facade import SHOWN, Habitus
 from habitus.core.search import Meaning
 from habitus.memory import Kind, Memory, Status
-from habitus.store.tables.memories import SHOWN
 from habitus.text.strings import one_line
 from habitus.ui.cli import output
 from habitus.ui.cli.output import JsonFlag, existing_folder, local_time, place_of, say, show_json, show_table
-from habitus.ui.cli.parameters import Argument, Option
 
-Id = Annotated[str, Argument(metavar="ID", help="A memory's id, or the start of it.")]
-AllFlag = Annotated[bool, Option("--all", help="Candidates and superseded memories too.")]
-ProjectOption = Annotated[Path | None, Option(metavar="DIR", help="Leave out other projects' memories.")]
+Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
+AllFlag = Annotated[bool, typer.Option("--all", help="Candidates and superseded memories too.")]
+ProjectOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Leave out other projects' memories.")]
 
 
 def list_(
     everything: AllFlag = False,
     status: Annotated[
         Status | None,
-        Option("--status", metavar="STATUS", help="Only active, candidate, superseded or rejected ones."),
+        typer.Option("--status", metavar="STATUS", help="Only active, candidate, superseded or rejected ones."),
     ] = None,
     kind: Annotated[
-        Kind | None, Option("--kind", metavar="KIND", help="Only identity, preference or decision.")
+        Kind | None, typer.Option("--kind", metavar="KIND", help="Only identity, preference or decision.")
     ] = None,
     project: ProjectOption = None,
     as_json: JsonFlag = False,
@@ -43,13 +43,13 @@ def list_(
 
 
 def search(
-    query: Annotated[str, Argument(help="Words, or a question, in any language.")],
+    query: Annotated[str, typer.Argument(help="Words, or a question, in any language.")],
     everything: AllFlag = False,
     project: ProjectOption = None,
-    limit: Annotated[int, Option(min=1, max=10**9, help="The most results.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most results.")] = 10,
     by_meaning: Annotated[
         bool | None,
-        Option(
+        typer.Option(
             "--meaning/--keywords",
             help="Always wait for the model, or never. By default, only if no memory has all the words.",
             show_default=False,
@@ -72,13 +72,7 @@ def show(memory_id: Id, as_json: JsonFlag = False) -> None:
     """Show a memory with its evidence and history."""
     with Habitus() as habitus:
         memory = habitus.memory(memory_id)
-        relations = {
-            "replaces": memory.replaces,
-            "replaced by": [memory.replaced_by] if memory.replaced_by else [],
-            "may contradict": memory.conflicts,
-            "overrides here": memory.overrides,
-        }
-        related = [(label, other) for label, ids in relations.items() for other in habitus.store.memories.with_ids(ids)]
+        related = habitus.related(memory)
     if as_json:
         show_json(memory)
         return

@@ -10,13 +10,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from habitus.errors import HabitusError
 from habitus.memory import Memory
 from habitus.text.strings import one_line, visible
-from habitus.ui.cli.parameters import Option
+from habitus.ui.wording import counted as counted
+from habitus.ui.wording import local_time as local_time
+from habitus.ui.wording import place_of as place_of
 
-JsonFlag = Annotated[bool, Option("--json", help="Print JSON.")]
-YesFlag = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 _UNESCAPED_CONTROL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -64,8 +68,6 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise HabitusError("Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.")
-    import typer
-
     typer.confirm(question, abort=True, err=True)
 
 
@@ -81,20 +83,6 @@ def existing_folder(folder: Path | None) -> Path:
     if not chosen.is_dir():
         raise HabitusError(f"{chosen} is not a folder. Give the folder of a project.")
     return chosen
-
-
-def local_time(at: datetime | None) -> str:
-    return "never" if at is None else at.astimezone().strftime("%Y-%m-%d %H:%M")
-
-
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def place_of(memory: Memory) -> str:
-    if memory.scope == "user":
-        return "everywhere"
-    return re.split(r"[/\\]", memory.project)[-1] if memory.project else "unknown project"
 
 
 def _jsonable(value: object) -> object:

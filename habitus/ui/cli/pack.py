@@ -6,18 +6,21 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
+import typer
+
 from habitus.core.facade import Habitus
 from habitus.ui.cli.output import complete_tool, existing_folder, say
-from habitus.ui.cli.parameters import Option
 
 
 def pack(
-    project: Annotated[Path | None, Option(metavar="DIR", help="By default, the current folder.")] = None,
-    budget: Annotated[int | None, Option(metavar="TOKENS", min=1, help="By default, the setting pack.budget.")] = None,
-    form: Annotated[Literal["md", "json"], Option("--format", help="Markdown, or JSON.")] = "md",
+    project: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, the current folder.")] = None,
+    budget: Annotated[
+        int | None, typer.Option(metavar="TOKENS", min=1, help="By default, the setting pack.budget.")
+    ] = None,
+    form: Annotated[Literal["md", "json"], typer.Option("--format", help="Markdown, or JSON.")] = "md",
     tool: Annotated[
         str | None,
-        Option("--for", metavar="TOOL", help="Exactly as this tool gets it.", autocompletion=complete_tool),
+        typer.Option("--for", metavar="TOOL", help="Exactly as this tool gets it.", autocompletion=complete_tool),
     ] = None,
 ) -> None:
     """Print the context pack: who you are, how you work, and what was decided here."""

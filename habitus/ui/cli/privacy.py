@@ -19,7 +19,6 @@ from habitus.ui.cli.journal import (
     SessionOption,
     SinceOption,
     ToolOption,
-    full_session,
     parse_time,
 )
 from habitus.ui.cli.output import YesFlag, confirm, counted, say, show
@@ -59,7 +58,7 @@ def purge(
     if not (tool or project or session or since or before):
         raise HabitusError("Say what to purge: --tool, --project, --conversation, --since or --before.")
     with Habitus() as habitus:
-        tools = sorted({*all_sources(), *habitus.store.journal.typed_by_tool(), "habitus"})
+        tools = sorted({*all_sources(), *habitus.queries.tools(), "habitus"})
         if tool and tool not in tools:
             raise HabitusError(f"There is no tool {tool!r}. Known: {', '.join(tools)}.")
         label = _project_named(habitus, project) if project else None
@@ -67,7 +66,7 @@ def purge(
             habitus,
             tool=tool,
             project=label,
-            session=session and full_session(habitus, session),
+            session=session and habitus.queries.full_session(session),
             since=parse_time(since),
             until=parse_time(before),
         )
@@ -85,7 +84,7 @@ def _project_named(habitus: Habitus, folder: Path) -> str:
     """A folder that is gone must be named exactly, or a slip would purge the repository around it."""
     if folder.expanduser().is_dir():
         return habitus.project_of(folder)
-    roots = habitus.store.projects.roots()
+    roots = habitus.queries.projects()
     named = {
         label for root, label in roots.items() if root == os.path.abspath(folder) or Path(root).name == str(folder)
     }

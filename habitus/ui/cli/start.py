@@ -8,9 +8,8 @@ import sys
 
 from habitus.errors import HabitusError
 from habitus.text.strings import one_line
-from habitus.ui.cli.commands import QUICK, command_named
+from habitus.ui.cli.app import run_app
 from habitus.ui.cli.output import at_terminal
-from habitus.ui.cli.parameters import plain_call
 
 
 def _arguments() -> list[str]:
@@ -20,23 +19,7 @@ def _arguments() -> list[str]:
     from habitus.core.facade import Habitus
 
     with Habitus() as habitus:
-        return ["review" if habitus.store.memories.counts() or habitus.store.journal.newest() else "init"]
-
-
-def _dispatch(name: str | None = None, *words: str) -> None:
-    if name in QUICK and (arguments := plain_call(command := command_named(name), words)) is not None:
-        # The statuses are typer's.
-        try:
-            command(**arguments)
-        except KeyboardInterrupt:
-            sys.exit(130)
-        except BrokenPipeError:
-            _drop_output()
-            sys.exit(1)
-    else:
-        from habitus.ui.cli.app import run_app
-
-        run_app(name)
+        return ["init" if habitus.queries.is_empty() else "review"]
 
 
 def _drop_output() -> None:
@@ -50,7 +33,7 @@ def run() -> None:
     try:
         try:
             sys.argv[1:] = _arguments()
-            _dispatch(*sys.argv[1:])
+            run_app(next(iter(sys.argv[1:]), None))
         finally:
             if sys.stdout:
                 sys.stdout.flush()

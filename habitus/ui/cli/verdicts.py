@@ -85,7 +85,7 @@ def forget(ids: Ids) -> None:
         memories = [habitus.memory(each) for each in ids]
         habitus.review.forget(*ids)
         say(f"Forgot {', '.join(memory.id for memory in memories)}. Your tools' own logs still hold what you typed.")
-        for earlier in habitus.store.memories.with_ids([other for memory in memories for other in memory.replaces]):
+        for earlier in habitus.memories_with_ids([other for memory in memories for other in memory.replaces]):
             if earlier.status == "active":
                 say(f"Active again: {earlier.id} {one_line(earlier.text)}")
         for problem in habitus.problems:
@@ -103,7 +103,7 @@ def _rule(done: str, ids: Sequence[str], act: Callable[[Review], object]) -> Non
 def _report(habitus: Habitus, done: str, memory: Memory) -> None:
     say(f"{done}: {memory.id} {one_line(memory.text)}")
     for label, ids in (("It replaces", memory.replaces), ("It may contradict", memory.conflicts)):
-        for other in habitus.store.memories.with_ids(ids):
+        for other in habitus.memories_with_ids(ids):
             say(f"{label}: {other.id} {one_line(other.text)}")
     while habitus.problems:
         say(habitus.problems.pop(0))

@@ -44,7 +44,7 @@ class Host:
 
         try:
             with self._opening:
-                if self._habitus and self._habitus.store.db.is_replaced():
+                if self._habitus and self._habitus.is_replaced():
                     self._habitus.close()
                     self._habitus = None
                 self._habitus = self._habitus or Habitus()

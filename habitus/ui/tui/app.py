@@ -35,7 +35,7 @@ _POLL_SECONDS = 1
 _PUBLISH_SECONDS = 3
 """The packs are rewritten once the keys have rested this long."""
 
-Pulse = tuple[tuple[int, int], int, dict[Status, int]]
+Pulse = tuple[int, int, dict[Status, int]]
 
 
 def _screen(tab: str) -> Screen[None]:
@@ -44,7 +44,7 @@ def _screen(tab: str) -> Screen[None]:
 
 
 class ReviewApp(App[None]):
-    """`folder` is where the person is. Close `desk` afterwards."""
+    """`folder` is where the person is. Close `tasks` afterwards."""
 
     TITLE = "habitus review"
     CSS_PATH = "review.tcss"
@@ -54,13 +54,13 @@ class ReviewApp(App[None]):
     def __init__(self, habitus: Habitus, folder: Path, greeting: str = "") -> None:
         # Otherwise Textual turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.habitus, self.folder, self.desk = habitus, folder, TaskQueue(habitus)
+        self.habitus, self.folder, self.tasks = habitus, folder, TaskQueue(habitus)
         self.status = line(greeting, MUTED)
         self.fork: Callable[[], Fork] | None = None
         """Set when the person leaves in order to continue a conversation."""
         self._memories_seen, self._events_seen, self.counts = self._take_pulse()
         self._pulse = Loader(self, self._take_pulse, self._follow_pulse)
-        self._packs = Loader(self, self.desk.publish, lambda problems: self.complain(" ".join(problems)))
+        self._packs = Loader(self, self.tasks.publish, lambda problems: self.complain(" ".join(problems)))
         self._publishing: Timer | None = None
         self._theme_file = habitus.paths.state / "theme"
         for theme in (themes.DARK, themes.LIGHT):
@@ -88,7 +88,7 @@ class ReviewApp(App[None]):
         return self.run_worker(job)
 
     def apply(self, change: Change) -> Future[Change]:
-        made = self.desk.apply(change)
+        made = self.tasks.apply(change)
         self.start(partial(self._report, made, undone=False))
         return made
 
@@ -108,7 +108,7 @@ class ReviewApp(App[None]):
         yield SystemCommand("Choose a theme", "From all that are installed", self.action_change_theme)
 
     def action_undo(self) -> None:
-        self.start(partial(self._report, self.desk.undo(), undone=True))
+        self.start(partial(self._report, self.tasks.undo(), undone=True))
 
     async def action_go(self, tab: str) -> None:
         await self.switch_mode(tab)
@@ -143,9 +143,7 @@ class ReviewApp(App[None]):
         self._publishing = self.set_timer(_PUBLISH_SECONDS, self._packs.request)
 
     def _take_pulse(self) -> Pulse:
-        store = self.habitus.store
-        changes = store.db.changes("memories"), store.db.changes("verdicts")
-        return changes, store.journal.ever_added(), store.memories.counts()
+        return *self.habitus.queries.versions(), self.habitus.counts()
 
     def _follow_pulse(self, pulse: Pulse) -> None:
         memories, events, self.counts = pulse
@@ -163,7 +161,7 @@ def run_review(habitus: Habitus, folder: Path, greeting: str = "") -> tuple[list
     try:
         app.run()
     finally:
-        problems = app.desk.close()
+        problems = app.tasks.close()
     if app.return_code:
         raise HabitusError("The review stopped on the error above. Your changes until then are kept.")
     return problems, app.fork() if app.fork else None

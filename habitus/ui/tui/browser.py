@@ -104,7 +104,7 @@ class Browser(View[Sequence[T]]):
         self.wanted = memory_id
         self.loader.discard()
 
-    def update_memories(self, items: Sequence[T], change: Change) -> None:
+    def apply_and_remove(self, items: Sequence[T], change: Change) -> None:
         """Make a change that takes rows out, and go on to the next without waiting for it."""
         self.loader.hold_until(self.review.apply(change))
         self.rows.drop(items)

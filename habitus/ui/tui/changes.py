@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from habitus.core.facade import Habitus
-from habitus.model import Event, Memory, Scope, Statement, Verdict
+from habitus.model import Event, Memory, Scope, Verdict
 
 if TYPE_CHECKING:
     from habitus.core.review import Review
@@ -81,8 +81,8 @@ def add(text: str, folder: Path | None) -> Change:
     def make(habitus: Habitus) -> Undo:
         memory = habitus.writing.remember(text, folder)
         ids.append(memory.id)
-        written = [each for each in habitus.store.statements.of_memory(memory.id) if each.origin == "remembered"]
-        return lambda: _take_out(habitus, written[-1:], [])
+        written = [each for each in habitus.queries.statements_of(memory) if each.origin == "remembered"]
+        return lambda: habitus.writing.take_back(written[-1:])
 
     return Change(f"Added: {text}", ids, make, adds=True)
 
@@ -91,22 +91,14 @@ def add_said(message: Event, start: int, end: int) -> Change:
     ids: list[str] = []
 
     def make(habitus: Habitus) -> Undo:
-        before = habitus.store.statements.in_messages([message.key])
+        before = habitus.queries.statements_in(message)
         ids.append(habitus.writing.remember_said(message, start, end).id)
-        after = habitus.store.statements.in_messages([message.key])
+        after = habitus.queries.statements_in(message)
         # It takes the place of what the extractor made of the very same words.
-        return lambda: _take_out(habitus, [s for s in after if s not in before], [s for s in before if s not in after])
+        added, displaced = [s for s in after if s not in before], [s for s in before if s not in after]
+        return lambda: habitus.writing.take_back(added, displaced)
 
     return Change(f"Added: {message.text[start:end]}", ids, make, adds=True)
-
-
-def _take_out(habitus: Habitus, added: Sequence[Statement], displaced: Sequence[Statement]) -> None:
-    """Not a rejection, which would also hit a memory that the words had joined, and bar them for good."""
-    store = habitus.store
-    with store.db.writing():
-        store.statements.remove({each.key for each in added} - {each.key for each in displaced})
-        store.admit(displaced)
-        store.update_memories()
 
 
 def _ruling(done: str, memories: Sequence[Memory], rule: Callable[[Review], list[Verdict]]) -> Change:

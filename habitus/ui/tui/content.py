@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import PureWindowsPath
 
 from rich.cells import cell_len
 from textual.content import Content
 
+from habitus.core.facade import Habitus
 from habitus.model import Event, Memory, Role
-from habitus.store.store import Store
 from habitus.text.strings import CJK, one_line, visible
-from habitus.ui.cli.output import counted, place_of
+from habitus.ui.wording import counted, place_of, project_name
 
 MUTED = "dim"
 HEADING = "bold $text-primary"
@@ -80,11 +79,6 @@ def day(at: datetime) -> str:
     return at.astimezone().strftime("%Y-%m-%d")
 
 
-def project_name(project: str | None) -> str:
-    # This class splits on both kinds of slash.
-    return PureWindowsPath(project or "").name
-
-
 def memory_row(memory: Memory, width: int) -> Content:
     signs = [("★ ", "$text-accent")] * memory.pinned + [("! ", WARNING)] * bool(memory.conflicts)
     kind = [(line(memory.kind, KINDS[memory.kind]), 10)] if width >= _WIDE_ROW else []
@@ -104,17 +98,10 @@ def summary(memory: Memory) -> list[Content]:
     return [line(memory.text, "bold"), facts]
 
 
-def relations(store: Store, memory: Memory, width: int) -> list[Content]:
-    kinds = {
-        "Replaces": memory.replaces,
-        "Replaced by": (memory.replaced_by,) if memory.replaced_by else (),
-        "May contradict": memory.conflicts,
-        "Overrides here": memory.overrides,
-    }
+def relations(habitus: Habitus, memory: Memory, width: int) -> list[Content]:
     return [
-        hanging(line(f"{label}:", WARNING), len(label) + 2, line(other.text), width)
-        for label, ids in kinds.items()
-        for other in store.memories.with_ids(ids)
+        hanging(line(f"{how.capitalize()}:", WARNING), len(how) + 2, line(other.text), width)
+        for how, other in habitus.related(memory)
     ]
 
 
@@ -148,7 +135,7 @@ def marked(before: str, quote: str, after: str) -> Content:
     return Content.assemble(one_line(f"{before}|")[:-1], line(quote, QUOTE), one_line(f"|{after}")[1:])
 
 
-def exchange(store: Store, message: Event, start: int, end: int, width: int, height: int) -> list[Content]:
+def exchange(habitus: Habitus, message: Event, start: int, end: int, width: int, height: int) -> list[Content]:
     """`message[start:end]` marked, with as much of what was said around it as about `height` lines hold."""
     text = message.text
     other: Role = "assistant" if message.role == "human" else "human"
@@ -156,7 +143,7 @@ def exchange(store: Store, message: Event, start: int, end: int, width: int, hei
     sides = 2 + (start > 0) + (end < len(text))
     chars = max(((height - 3) * cells - (end - start)) // sides, cells * 4 // 5)
     said = marked(end_of(text[:start], chars), text[start:end], start_of(text[end:], chars))
-    before, after = store.journal.before(message, other), store.journal.after(message, other)
+    before, after = habitus.queries.neighbours(message, other)
     return [
         dotted(message.tool, project_name(message.project), day(message.at)),
         *(speech(other, line(end_of(each.text, chars), MUTED), width) for each in before),

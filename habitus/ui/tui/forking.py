@@ -2,43 +2,40 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from textual.content import Content
 
 from habitus.core.facade import Habitus
 from habitus.ui.tui import content
-from habitus.ui.tui.view import key
-
-if TYPE_CHECKING:
-    from habitus.ui.tui.app import ReviewApp
+from habitus.ui.tui.view import View, key
 
 FORK = key("f", "fork", "fork", "Continue from this conversation, in a tool of your choice")
 
 
-def offer_fork(app: ReviewApp, tool: str, session: str) -> None:
+def offer_fork(view: View[Any], tool: str, session: str) -> None:
     """The review ends once a tool is chosen, since that needs the terminal."""
     from habitus.conversation.brief import conversation_starting
     from habitus.conversation.forking import plan_fork
     from habitus.targets.registry import targets
     from habitus.ui.tui.dialogs import Choose
 
-    habitus = app.habitus
+    habitus = view.habitus
 
     def chosen(target: str | None) -> None:
         if target:
-            app.fork = lambda: plan_fork(habitus, conversation_starting(habitus, session), target)
-            app.exit()
+            view.review.fork = lambda: plan_fork(habitus, conversation_starting(habitus, session), target)
+            view.app.exit()
 
     options = [
         (name, "its own tool" * (name == tool), name) for name in sorted(targets(), key=lambda name: name != tool)
     ]
-    app.push_screen(Choose("Continue in", options), chosen)
+    view.app.push_screen(Choose("Continue in", options), chosen)
 
 
 def branch_tree(habitus: Habitus, session: str) -> list[Content]:
     """Only the Python API's conversations have branches."""
     from habitus.conversation.branches import tree
 
-    branching = habitus.store.branchings.get(session)
+    branching = habitus.queries.branching(session)
     return [content.block(tree(branching))] if branching and len(branching.branches) > 1 else []

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from habitus.core.queries import Listed
 from habitus.model import Memory
-from habitus.store.tables.memories import Listed
 from habitus.ui.tui import changes
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.changes import Change
@@ -30,7 +30,7 @@ class MemoryList(Browser[Listed]):
     def judge(self, items: Sequence[Listed], change: Change, *, leaves: bool) -> None:
         """`leaves` says that the change takes the memories off this list."""
         if leaves:
-            self.update_memories(items, change)
+            self.apply_and_remove(items, change)
         else:
             self.review.apply(change)
 
@@ -67,7 +67,7 @@ class MemoryList(Browser[Listed]):
         def forget(agreed: bool | None) -> None:
             if agreed:
                 self.review.tell(line("Forgetting…", MUTED))
-                self.update_memories(chosen, changes.forget([item.memory for item in chosen]))
+                self.apply_and_remove(chosen, changes.forget([item.memory for item in chosen]))
 
         if chosen := self.rows.chosen:
             named = [line(start_of(item.memory.text, 130), "bold") for item in chosen[:_MOST_NAMED]]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from asyncio import Future, wait
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -15,10 +16,13 @@ from textual.widgets import Footer, Static
 
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
+from habitus.memory import Status
+from habitus.ui.tui.changes import Change
 from habitus.ui.tui.content import MUTED
+from habitus.ui.tui.tasks import TaskQueue
 
 if TYPE_CHECKING:
-    from habitus.ui.tui.app import ReviewApp
+    from habitus.conversation.forking import Fork
 
 T = TypeVar("T")
 
@@ -34,10 +38,28 @@ def key(keys: str, action: str, hint: str, meaning: str, *, show: bool = True, l
     return Binding(keys, action, hint, show=show, key_display=label, tooltip=meaning, priority=True)
 
 
+class Reviewing(Protocol):
+    """What a screen needs of the application."""
+
+    habitus: Habitus
+    folder: Path
+    tasks: TaskQueue
+    status: Content
+    counts: dict[Status, int]
+    fork: Callable[[], Fork] | None
+
+    @property
+    def is_running(self) -> bool: ...
+    def start(self, job: Callable[[], Coroutine[None, None, None]]) -> object: ...
+    def apply(self, change: Change) -> Future[Change]: ...
+    def tell(self, message: Content) -> None: ...
+    def complain(self, problem: str) -> None: ...
+
+
 class Loader(Generic[T]):
     """Fetches on another thread. However often it is asked meanwhile, it fetches once more, not once for each."""
 
-    def __init__(self, app: ReviewApp, fetch: Callable[[], T], show: Callable[[T], None]) -> None:
+    def __init__(self, app: Reviewing, fetch: Callable[[], T], show: Callable[[T], None]) -> None:
         self._app, self._fetch, self._show = app, fetch, show
         self._wanted = self._running = self._outdated = False
         self._change: Future[Any] | None = None
@@ -64,7 +86,7 @@ class Loader(Generic[T]):
                 await wait([self._change])
             self._wanted = self._outdated = False
             try:
-                result = await self._app.desk.read(self._fetch)
+                result = await self._app.tasks.read(self._fetch)
                 if self._app.is_running and not self._outdated:
                     self._show(result)
             except (HabitusError, OSError) as error:
@@ -96,7 +118,7 @@ class View(Screen[None], Generic[T]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.review = cast("ReviewApp", self.app)
+        self.review = cast(Reviewing, self.app)
         self.habitus: Habitus = self.review.habitus
         self.loader = Loader(self.review, self.fetch, self.show)
         self._tabs = [Tab(name=tab, classes="-current" if tab == self.TAB else "") for tab in TABS]

@@ -33,4 +33,4 @@ def test_screen(snap_compare, filled, monkeypatch, name):
     try:
         assert snap_compare(app, terminal_size=size, run_before=lambda pilot: press(pilot, *keys))
     finally:
-        app.desk.close()
+        app.tasks.close()

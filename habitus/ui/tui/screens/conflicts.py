@@ -39,7 +39,7 @@ class Conflicts(Browser[Suggestion]):
         self._shown_at_once = 0
 
     def fetch(self) -> list[Suggestion]:
-        return suggestions(self.habitus.store)
+        return suggestions(self.habitus)
 
     def identify(self, item: Suggestion) -> str:
         return " ".join(memory.id for memory in item.memories)
@@ -63,8 +63,8 @@ class Conflicts(Browser[Suggestion]):
         sides = [
             _side(name, memory, half) for name, memory in zip(("A, older", "B, newer"), item.memories, strict=True)
         ]
-        bar = Content.styled(" │ ", MUTED)
-        return [*reason, *(cell(a, half) + bar + b for a, b in zip_longest(*sides, fillvalue=GAP))]
+        rule = Content.styled(" │ ", MUTED)
+        return [*reason, *(cell(a, half) + rule + b for a, b in zip_longest(*sides, fillvalue=GAP))]
 
     def when_empty(self) -> Content:
         return content.advice(
@@ -87,18 +87,18 @@ class Conflicts(Browser[Suggestion]):
         if item := self.rows.current:
             kept, other = item.memories[side], item.memories[1 - side]
             change = changes.merge(kept, [other]) if item.kind == "duplicate" else changes.prefer(kept, other)
-            self.update_memories(self._naming(other), change)
+            self.apply_and_remove(self._naming(other), change)
 
     def action_keep_both(self) -> None:
         self.action_keep()
 
     def action_keep(self) -> None:
         if item := self.rows.current:
-            self.update_memories([item], changes.keep(item.memories))
+            self.apply_and_remove([item], changes.keep(item.memories))
 
     def action_reject(self) -> None:
         if item := self.rows.current:
-            self.update_memories(self._naming(item.memories[0]), changes.reject(item.memories))
+            self.apply_and_remove(self._naming(item.memories[0]), changes.reject(item.memories))
 
     def _naming(self, memory: Memory) -> list[Suggestion]:
         return [item for item in self.rows.items if any(other.id == memory.id for other in item.memories)]

@@ -10,8 +10,8 @@ from typing import ClassVar, NamedTuple
 from textual.binding import BindingType
 from textual.content import Content
 
+from habitus.core.queries import SPOKEN, Selection
 from habitus.model import MAX_MEMORY_CHARS, Event
-from habitus.store.tables.journal import SPOKEN, Selection
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.content import GOOD, MUTED, cell, line
@@ -53,12 +53,8 @@ class Conversation(Browser[Sentence]):
         self.tool, self.session, self._at = tool, session, at
 
     def fetch(self) -> list[Sentence]:
-        store = self.habitus.store
-        messages = list(store.journal.events(Selection(self.tool, self.session, roles=SPOKEN)))
-        kept: dict[str, list[range]] = {}
-        for said in store.statements.in_messages([message.key for message in messages]):
-            if (memory := store.memories.holding(said.key)) and memory.status == "active":
-                kept.setdefault(said.message, []).append(range(said.start, said.end))
+        messages = list(self.habitus.queries.events(Selection(self.tool, self.session, roles=SPOKEN)))
+        kept = self.habitus.queries.remembered_spans(messages)
         rows = [
             Sentence(message, start, end, any(s.start < end and start < s.stop for s in kept.get(message.key, ())))
             for message in messages
@@ -84,7 +80,7 @@ class Conversation(Browser[Sentence]):
     def describe(self, item: Sentence, width: int, height: int) -> list[Content]:
         if item.message.role != "human":
             return [content.speech(item.message.role, content.block(item.text), width)]
-        return content.exchange(self.habitus.store, item.message, item.start, item.end, width, height)
+        return content.exchange(self.habitus, item.message, item.start, item.end, width, height)
 
     def when_empty(self) -> Content:
         return content.advice("Nothing was said in this conversation.", "Press [b]esc[/b] to go back.")
@@ -102,7 +98,7 @@ class Conversation(Browser[Sentence]):
             self.review.apply(changes.add_said(item.message, item.start, item.end))
 
     def action_fork(self) -> None:
-        offer_fork(self.review, self.tool, self.session)
+        offer_fork(self, self.tool, self.session)
 
     async def action_reword(self) -> None:
         from habitus.ui.tui.dialogs import Write

@@ -7,11 +7,12 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from habitus.store.tables.memories import Listed
+from habitus.core.queries import Listed
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.content import GAP, line
 from habitus.ui.tui.memory_list import MemoryList
 from habitus.ui.tui.view import key
+from habitus.ui.wording import project_name
 
 _MOST_EXCHANGES = 3
 _MOST_LINES = 20
@@ -34,7 +35,7 @@ class Inbox(MemoryList):
     ]
 
     def fetch(self) -> list[Listed]:
-        return self.habitus.store.memories.browse({"status": "candidate"}, "likeliest")
+        return self.habitus.queries.browse({"status": "candidate"}, "likeliest")
 
     def heading(self) -> Content:
         return line("Worth remembering? Likeliest first")
@@ -43,18 +44,18 @@ class Inbox(MemoryList):
         return content.memory_row(item.memory, width)
 
     def describe(self, item: Listed, width: int, height: int) -> list[Content]:
-        store, memory = self.habitus.store, item.memory
-        parts = [*content.summary(memory), *content.relations(store, memory, width)]
-        sayings = store.statements.of_memory(memory.id)[::-1][:_MOST_EXCHANGES]
+        habitus, memory = self.habitus, item.memory
+        parts = [*content.summary(memory), *content.relations(habitus, memory, width)]
+        sayings = habitus.queries.statements_of(memory)[::-1][:_MOST_EXCHANGES]
         room = (height - len(content.stack(parts).wrap(width))) // max(len(sayings), 1) - 1
         for said in sayings:
             parts.append(GAP)
-            if message := store.journal.get(said.message):
-                parts += content.exchange(store, message, said.start, said.end, width, min(room, _MOST_LINES))
+            if message := habitus.queries.message(said.message):
+                parts += content.exchange(habitus, message, said.start, said.end, width, min(room, _MOST_LINES))
             elif said.origin in _ORIGINS:
                 parts.append(content.dotted(_ORIGINS[said.origin].format(said.tool), content.day(said.at)))
             else:
-                source = content.dotted(said.tool, content.project_name(said.project), content.day(said.at))
+                source = content.dotted(said.tool, project_name(said.project), content.day(said.at))
                 parts += [source, content.speech("human", line(said.quote, content.QUOTE), width)]
         return parts
 

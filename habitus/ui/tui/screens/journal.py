@@ -9,9 +9,9 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
+from habitus.core.queries import SPOKEN, Selection
+from habitus.core.queries import Conversation as Listing
 from habitus.model import Event
-from habitus.store.tables.journal import SPOKEN, Selection
-from habitus.store.tables.journal import Conversation as Listing
 from habitus.text.strings import normalize
 from habitus.ui.tui import content
 from habitus.ui.tui.browser import SEARCH, Browser
@@ -19,6 +19,7 @@ from habitus.ui.tui.content import MUTED, line
 from habitus.ui.tui.forking import FORK, branch_tree, offer_fork
 from habitus.ui.tui.screens.conversation import Conversation
 from habitus.ui.tui.view import key
+from habitus.ui.wording import project_name
 
 _PAGE, _BEST = 200, 20
 _LEAD_CHARS = 20
@@ -54,7 +55,7 @@ class Journal(Browser[Listing | Event]):
             return self._ranked(self._why)
         if self.words.strip():
             return self.habitus.search_journal(self.words, folder=None, limit=self._limit)
-        return self.habitus.store.journal.conversations(limit=self._limit)
+        return self.habitus.queries.conversations(limit=self._limit)
 
     def identify(self, item: Listing | Event) -> str:
         return item.key if isinstance(item, Event) else f"{item.tool} {item.session}"
@@ -71,18 +72,18 @@ class Journal(Browser[Listing | Event]):
             text, at = content.marked(lead, item.text[start:end], item.text[end : end + width]), item.at
         else:
             text, at = line(item.opening) or line("(nothing typed)", MUTED), item.last_at
-        facts = ((item.tool, 11), (content.project_name(item.project), 9), (content.day(at), 10))
+        facts = ((item.tool, 11), (project_name(item.project), 9), (content.day(at), 10))
         return content.columns(width, text, *((line(fact, MUTED), cells) for fact, cells in facts))
 
     def describe(self, item: Listing | Event, width: int, height: int) -> list[Content]:
-        store = self.habitus.store
         if isinstance(item, Event):
-            return content.exchange(store, item, *self._match(item.text), width, height)
+            return content.exchange(self.habitus, item, *self._match(item.text), width, height)
         parts = [content.dotted(item.tool, item.project, item.session[:8], "the latest messages")]
         if self.words.strip() and (why := (self._why or {}).get((item.tool, item.session))):
             parts.append(content.block(f"Why: {'; '.join(why)}"))
         parts += branch_tree(self.habitus, item.session)
-        for said in store.journal.events(Selection(item.tool, item.session, roles=SPOKEN), last=max(height // 3, 4)):
+        spoken = Selection(item.tool, item.session, roles=SPOKEN)
+        for said in self.habitus.queries.events(spoken, last=max(height // 3, 4)):
             style = "" if said.role == "human" else MUTED
             parts.append(content.speech(said.role, line(content.start_of(said.text, width * 3 // 2), style), width))
         return parts
@@ -115,7 +116,7 @@ class Journal(Browser[Listing | Event]):
 
     def action_fork(self) -> None:
         if item := self.rows.current:
-            offer_fork(self.review, item.tool, item.session)
+            offer_fork(self, item.tool, item.session)
 
     def action_by_meaning(self) -> None:
         self._why = {} if self._why is None else None

@@ -7,13 +7,14 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
+from habitus.core.queries import Facet, Listed
 from habitus.model import Memory
-from habitus.store.tables.memories import Facet, Listed
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.browser import SEARCH
 from habitus.ui.tui.content import MUTED, line
 from habitus.ui.tui.memory_list import MemoryList
 from habitus.ui.tui.view import key
+from habitus.ui.wording import project_name
 
 _UNFILTERED: dict[Facet, str] = {"status": "active"}
 
@@ -44,7 +45,7 @@ class Memories(MemoryList):
         self._filters = _UNFILTERED
 
     def fetch(self) -> list[Listed]:
-        return self.habitus.store.memories.browse(self._filters, "pinned", self.words)
+        return self.habitus.queries.browse(self._filters, "pinned", self.words)
 
     def heading(self) -> Content:
         narrowed = [_label(*chosen) for chosen in self._filters.items() if chosen[0] != "status"]
@@ -55,7 +56,7 @@ class Memories(MemoryList):
 
     def describe(self, item: Listed, width: int, height: int) -> list[Content]:
         memory = item.memory
-        parts = [*content.summary(memory), *content.relations(self.habitus.store, memory, width)]
+        parts = [*content.summary(memory), *content.relations(self.habitus, memory, width)]
         if memory.status != "active" or memory.replaces:
             what = "what it replaced" if memory.status == "active" else "this one"
             parts.append(Content.assemble(("b", content.HEADING), (f" makes {what} active.", MUTED)))
@@ -95,7 +96,7 @@ class Memories(MemoryList):
                 self._filters = _UNFILTERED | others | ({} if choice in self._filters.items() else {facet: value})
                 self.restart()
 
-        facets = await self.review.desk.read(lambda: self.habitus.store.memories.facets(self._filters["status"]))
+        facets = await self.review.tasks.read(lambda: self.habitus.queries.facets(self._filters["status"]))
         options = [
             (_label(facet, value), f"{count:,}" + " ✓" * (self._filters.get(facet) == value), (facet, value))
             for facet, value, count in facets
@@ -118,7 +119,7 @@ class Memories(MemoryList):
             if kept:
                 others = [item for item in chosen if item is not kept]
                 self.rows.switch_marks(chosen)
-                self.update_memories(others, changes.merge(kept.memory, [item.memory for item in others]))
+                self.apply_and_remove(others, changes.merge(kept.memory, [item.memory for item in others]))
 
         if len(chosen := self.rows.chosen) < 2:
             self.review.complain("Mark two or more memories with space, then press m.")
@@ -131,7 +132,7 @@ class Memories(MemoryList):
         memory = self.rows.current.memory
         earlier: list[Memory] = [memory]
         if memory.status == "active":
-            earlier = await self.review.desk.read(lambda: self.habitus.store.memories.with_ids(memory.replaces))
+            earlier = await self.review.tasks.read(lambda: self.habitus.memories_with_ids(memory.replaces))
         if earlier:
             self.review.apply(changes.accept([max(earlier, key=lambda m: m.evidence[-1].at)], "Brought back"))
         else:
@@ -139,4 +140,4 @@ class Memories(MemoryList):
 
 
 def _label(facet: Facet, value: str) -> str:
-    return f"{facet}: {content.project_name(value) if facet == 'project' else value}"
+    return f"{facet}: {project_name(value) if facet == 'project' else value}"

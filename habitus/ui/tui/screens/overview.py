@@ -14,9 +14,9 @@ from textual.widgets import Sparkline, Static
 from habitus.core import health
 from habitus.handoff.service.handoffs import Handoffs, Summary
 from habitus.model import Memory
-from habitus.ui.cli.output import counted, local_time
-from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, project_name, stack
+from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, stack
 from habitus.ui.tui.view import Loader, View, key
+from habitus.ui.wording import counted, local_time, project_name
 
 _MOST_DAYS, _LEAST_DAYS = 365, 14
 _MOST_LISTED = 8
@@ -65,13 +65,13 @@ class Overview(View[Facts]):
             Container(self._repeated, self._handoffs, classes="pair"),
             id="panels",
         )
-        self._charts = Loader(self.review, self._fetch_days, self._show_days)
+        self._charts = Loader(self.review, self.habitus.queries.activity_by_day, self._show_days)
 
     def body(self) -> ComposeResult:
         yield self._panels
 
     def fetch(self) -> Facts:
-        repeated = self.habitus.store.memories.most_repeated(_MOST_LISTED)
+        repeated = self.habitus.queries.most_repeated(_MOST_LISTED)
         return Facts(health.status(self.habitus), repeated, Handoffs(self.habitus).latest(_MOST_LISTED // 2))
 
     def show(self, fetched: Facts) -> None:
@@ -92,9 +92,6 @@ class Overview(View[Facts]):
 
     def action_scroll(self, direction: int) -> None:
         self._panels.scroll_relative(y=direction * 3, animate=False)
-
-    def _fetch_days(self) -> tuple[dict[str, int], dict[str, int]]:
-        return self.habitus.store.journal.typed_by_day(), self.habitus.store.memories.first_said_by_day()
 
     def _show_days(self, counts: tuple[dict[str, int], dict[str, int]]) -> None:
         known = sorted(date.fromisoformat(each) for by_day in counts for each in by_day)

@@ -14,11 +14,11 @@ from textual.widgets import Static
 from habitus.model import Memory
 from habitus.pack.build import Pack as Built
 from habitus.targets.registry import targets
-from habitus.ui.cli.output import counted
 from habitus.ui.tui import changes, content
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.content import HEADING, MUTED, WARNING, line
 from habitus.ui.tui.view import key
+from habitus.ui.wording import counted, project_name
 
 _ANY_TOOL = "any tool"
 _BAR_CELLS = 20
@@ -58,7 +58,7 @@ class Pack(Browser[Memory]):
         if pack := self._built:
             full = min(round(_BAR_CELLS * pack.tokens / max(pack.budget, 1)), _BAR_CELLS)
             bar = Content.assemble(("█" * full, WARNING if fetched else "$primary"), ("░" * (_BAR_CELLS - full), MUTED))
-            where = line(content.project_name(pack.project), HEADING)
+            where = line(project_name(pack.project), HEADING)
             chosen = Content.assemble("For ", line(self._tool, HEADING), " in ", where)
             amounts = content.dotted(
                 line(f"{pack.tokens:,} of {pack.budget:,} tokens"),
@@ -103,7 +103,7 @@ class Pack(Browser[Memory]):
             self._tool = tool or self._tool
             self.restart()
 
-        states = await self.review.desk.read(lambda: self.habitus.connections.states())
+        states = await self.review.tasks.read(lambda: self.habitus.connections.states())
         ranked = sorted(targets(), key=lambda tool: (not states[tool].connected, not states[tool].found))
         options = [(t, "connected" if states[t].connected else "found" * states[t].found, t) for t in ranked]
         await self.app.push_screen(Choose("Which tool?", [*options, (_ANY_TOOL, "habitus pack", _ANY_TOOL)]), use)
@@ -115,7 +115,7 @@ class Pack(Browser[Memory]):
             self._folder = folder or self._folder
             self.restart()
 
-        roots = await self.review.desk.read(self.habitus.store.projects.roots)
+        roots = await self.review.tasks.read(self.habitus.queries.projects)
         folders = dict.fromkeys([self.review.folder, *map(Path, sorted(roots))])
         options = [(folder.name or str(folder), content.end_of(str(folder.parent), 29), folder) for folder in folders]
         await self.app.push_screen(Choose("Which project?", options), use)

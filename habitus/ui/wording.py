@@ -1,0 +1,28 @@
+"""How the command line and the TUI both word times, amounts and places."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from pathlib import PureWindowsPath
+
+from habitus.memory import Memory
+
+
+def local_time(at: datetime | None) -> str:
+    return "never" if at is None else at.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def project_name(project: str | None) -> str:
+    # This class splits on both kinds of slash.
+    return PureWindowsPath(project or "").name
+
+
+def place_of(memory: Memory) -> str:
+    """Where the memory applies, in a word or two."""
+    if memory.scope == "user":
+        return "everywhere"
+    return project_name(memory.project) or "unknown project"
