@@ -34,6 +34,8 @@ class Batch:
 
 
 class Source(ABC):
+    """Finds and reads one tool's logs. It stores nothing: the log importer cleans and keeps what it gives."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     variables: ClassVar[tuple[str, ...]] = ()
@@ -65,7 +67,15 @@ class Source(ABC):
         """Whether the file lies where this tool would put it. It settles a tie between tools that share a format."""
         return False
 
+    def why_unreadable(self, path: Path) -> str | None:
+        """What to tell a person who imports one of this tool's files that cannot be read, such as an encrypted one."""
+        return None
+
+    def key_of_captured(self, prompt: str) -> str | None:
+        """The key of a prompt that the hook captured, if the tool's own files may give that prompt too."""
+        return None
+
     def stamp(self, path: Path) -> str:
-        """Changes whenever the log may have; a log with an unchanged stamp is not opened."""
+        """A fingerprint that changes whenever the log may have. A log whose fingerprint is the same is not opened."""
         status = path.stat()
         return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"

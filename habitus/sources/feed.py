@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.lines import LineReader
 from habitus.sources.parsing.streams import files_under, has_fields, head_records
 from habitus.sources.parsing.values import Json, digest, moment
-from habitus.text.redact import redact
+from habitus.sources.registry import all_sources
 
 _REQUIRED = ("tool", "session", "at", "role", "text")
 _TOOL_NAME = re.compile(r"\w[\w. -]{0,63}")
@@ -42,11 +41,6 @@ class Feed(Source):
         return _Reader(self.name, path).batches(cursor)
 
 
-def trae_prompt_key(text: str) -> str:
-    """Trae's prompt list has only words, so they alone make the key, redacted as the hook's copy of them is."""
-    return digest("trae prompt", redact(unicodedata.normalize("NFC", text.strip()[:4000]))[0][:1000])
-
-
 class _Reader(LineReader):
     def take(self, record: Json) -> None:
         given = {name: value for name, value in record.items() if value is not None}
@@ -69,8 +63,9 @@ class _Reader(LineReader):
             return digest(line["session"], line["id"])
         if "key" in line:
             return str(line["key"])
-        if line["tool"] == "trae" and line["role"] == "human":
-            return trae_prompt_key(str(line["text"]))
+        source = all_sources().get(line["tool"]) if line["role"] == "human" else None
+        if source and (key := source.key_of_captured(str(line["text"]))):
+            return key
         # The same words can be said twice at one time, where the times were guessed.
         instant = digest(line["tool"], line["session"], line["at"])
         if self.state.get("instant") != instant:

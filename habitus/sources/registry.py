@@ -93,8 +93,8 @@ def _unrecognised(path: Path) -> str:
     cure = "Another program's conversations can be given as a JSON Lines feed"
     if path.is_file() and path.suffix == ".zip" and not is_zipfile(path):
         cure = "The zip is damaged or cut short; download it again"
-    elif path.suffix == ".pb" or path.parts[-2:] == ("ai-agent", "database.db"):
-        cure = "Windsurf and Trae encrypt their histories; `habitus connect` captures new conversations"
+    elif known := next(filter(None, (source.why_unreadable(path) for source in all_sources().values())), None):
+        cure = known
     elif path.suffix in (".zip", ".gz", ".tgz", ".tar"):
-        cure = "Unpack an archive first, unless it is a ChatGPT or Claude.ai export"
+        cure = "Unpack an archive first, unless it is a web chat's data export"
     return f"Found no conversation log in {path} (tried {', '.join(all_sources())}). {cure}."

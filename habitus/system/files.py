@@ -1,10 +1,24 @@
-"""Writing files so that nobody sees half of one. Hooks import this, so it needs only the standard library."""
+"""Decodes files, and writes them so that nobody sees half of one. Hooks import this: standard library only."""
 
 from __future__ import annotations
 
+import codecs
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
+
+_BUSY_SECONDS = 1.0
+
+
+def encoding_of(start: bytes) -> str:
+    """The codec of a text that starts so: UTF-16 if it has that byte-order mark, else UTF-8. Nothing is guessed."""
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """The text in `data`, without its byte-order mark. Raises UnicodeDecodeError, a ValueError, for other encodings."""
+    return data.decode(encoding_of(data), errors)
 
 
 def private_folder(folder: Path) -> Path:
@@ -32,13 +46,27 @@ def write_atomic(path: Path, content: bytes | str, mode: int = 0o600) -> bool:
 def write_chunks(path: Path, chunks: Iterable[bytes], mode: int = 0o600) -> None:
     target = Path(os.path.realpath(path))
     private_folder(target.parent)
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(draft, "xb", opener=open_private) as file:
+        with open(temporary, "xb", opener=open_private) as file:
             file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
-        draft.chmod(mode)
-        draft.replace(target)
+        temporary.chmod(mode)
+        replace_file(temporary, target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def replace_file(new: Path, target: Path) -> None:
+    """Move `new` over `target`. Windows refuses while any process reads the target, so there it waits a little."""
+    deadline = time.monotonic() + (_BUSY_SECONDS if os.name == "nt" else 0)
+    while True:
+        try:
+            new.replace(target)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.02)
+        else:
+            return

@@ -27,12 +27,16 @@ class Paths:
         self.hook_sessions = self.state / "hook-sessions"
         self.hook_settings = self.packs / "hooks.json"
 
-    def hook_pack(self, tool: str, root: str | None) -> Path:
+    def tool_packs(self, tool: str | None) -> Path:
+        """The folder of a connected tool's packs. For None, that of the whole packs, which any program may have."""
+        return self.packs / ("_any" if tool is None else Path(tool).name)
+
+    def hook_pack(self, tool: str | None, root: str | None) -> Path:
         """What a tool's start hook says in the project at `root`; for None, in every project without such a file."""
         from hashlib import sha256
 
         name = "elsewhere" if root is None else sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:24]
-        return self.packs / tool / f"{name}.md"
+        return self.tool_packs(tool) / f"{name}.md"
 
     @classmethod
     def locate(cls, home: str | os.PathLike[str] | None = None) -> Paths:

@@ -13,6 +13,8 @@ from habitus.targets.wiring import Wiring
 
 
 class Target(ABC):
+    """Describes one tool. It changes nothing itself: `Connections` shows, applies and undoes its edits."""
+
     name: str
     title: str
     variables: ClassVar[tuple[str, ...]] = ()
@@ -27,6 +29,18 @@ class Target(ABC):
     """What the person must do before its hooks run, in one sentence."""
     project_rules: ClassVar[tuple[str, ...]] = ()
     """Globs, relative to a project, of the rule files that it loads there."""
+    lends_rule_files: ClassVar[bool] = False
+    """Other tools load its rule files too. A rule that is imported from one is credited to this tool."""
+    program: ClassVar[tuple[str, ...]] = ()
+    """The command that opens a new conversation. The first prompt follows as one argument."""
+    fork_options: ClassVar[tuple[str, ...]] = ()
+    """The options by which that program goes on from one of its conversations. The id follows."""
+    shell_variables: ClassVar[tuple[str, ...]] = ()
+    """The variables that it sets in its model's shell, and never in the person's own terminal."""
+    project_variable: ClassVar[str | None] = None
+    """The variable in which it tells an MCP server the open folder, or several with commas between them."""
+    session_variable: ClassVar[str | None] = None
+    """The variable in which it tells an MCP server, or its model's shell, the conversation's id."""
 
     @abstractmethod
     def folders(self, places: Places) -> list[Path]:

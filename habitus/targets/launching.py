@@ -11,27 +11,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from habitus.errors import HabitusError
-from habitus.targets.registry import target_named
+from habitus.targets.registry import target_named, targets
 
-_PROGRAMS: dict[str, tuple[str, ...]] = {
-    "claude-code": ("claude",),
-    "codex": ("codex",),
-    "gemini": ("gemini", "--prompt-interactive"),
-    "qwen": ("qwen", "--prompt-interactive"),
-    "opencode": ("opencode", "--prompt"),
-    "copilot-cli": ("copilot", "--interactive"),
-    "cursor": ("cursor-agent",),
-}
-"""The prompt follows as one argument."""
-_FORKS: dict[str, tuple[str, ...]] = {
-    "claude-code": ("--fork-session", "--resume"),
-    "codex": ("fork",),
-    "gemini": ("--resume",),
-    "qwen": ("--fork-session", "--resume"),
-    "opencode": ("--fork", "--session"),
-    "copilot-cli": ("--resume",),
-}
-"""The conversation's id follows. Gemini and Copilot have no option to fork, so there it is resumed."""
 _CMD_SPECIALS = str.maketrans(dict.fromkeys('\r\n"%^&|<>!', " "))
 
 
@@ -40,10 +21,11 @@ class CannotLaunchError(HabitusError):
 
 
 def launch_command(tool: str, prompt: str) -> list[str]:
+    """The command that opens `tool` with `prompt` as its first message."""
     target = target_named(tool)
-    if tool not in _PROGRAMS:
+    if not target.program:
         raise CannotLaunchError(f"{target.title} cannot be started with a first prompt. Open it and paste the prompt.")
-    name, *options = _PROGRAMS[tool]
+    name, *options = target.program
     # Windows would look in the current folder first, where a repository can put a program of that name.
     folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
     program = next(filter(None, (shutil.which(os.path.join(folder, name)) for folder in folders)), None)
@@ -58,9 +40,10 @@ def launch_command(tool: str, prompt: str) -> list[str]:
 
 def fork_command(tool: str, session: str) -> list[str] | None:
     """How the tool itself continues from one of its conversations, if it can."""
-    if tool not in _FORKS or not re.fullmatch(r"\w[\w-]*", session):
+    options = targets()[tool].fork_options if tool in targets() else ()
+    if not options or not re.fullmatch(r"\w[\w-]*", session):
         return None
-    return [launch_command(tool, "")[0], *_FORKS[tool], session]
+    return [launch_command(tool, "")[0], *options, session]
 
 
 def launch(command: list[str], folder: Path) -> NoReturn:

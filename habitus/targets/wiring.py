@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -12,11 +13,13 @@ from typing import Any, Literal
 
 from habitus.places import Places
 from habitus.system.paths import Paths
+from habitus.system.processes import download_variables
 from habitus.targets.edits import JsonEntry, JsonItem
 from habitus.targets.edits.base import HOOK_MODULE
+from habitus.targets.hook import HookEvent as HookEvent
 
-HookEvent = Literal["start", "prompt", "compact", "reply"]
-Shell = Literal["sh", "cmd", "powershell"]
+Shell = Literal["sh", "cmd", "powershell", "either"]
+"""`either` is for a tool that uses cmd.exe or PowerShell, whichever the person has open."""
 
 HOOK_TIMEOUT_SECONDS = 10
 SERVER_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "PYTHON_KEYRING_BACKEND")
@@ -24,7 +27,7 @@ SERVER_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HO
 
 
 def interpreter() -> str:
-    """Ours, under the one name that it has however habitus was started. A changed command loses a tool's trust."""
+    """Our Python, under one name however habitus was started, since a changed command loses a tool's trust."""
     python = Path(sys.executable)
     plain = python.with_name("python" + (".exe" if python.suffix == ".exe" else ""))
     return str(plain if plain.exists() and (os.name == "nt" or plain.samefile(python)) else python)
@@ -41,7 +44,7 @@ class Wiring:
     @property
     def pack_file(self) -> Path:
         """The person's part of the pack, kept fresh, for a tool that can be pointed at a file."""
-        return self.paths.packs / self.tool / "user.md"
+        return self.paths.tool_packs(self.tool) / "user.md"
 
     def hook_arguments(self, event: HookEvent) -> list[str]:
         return [*self._python(), HOOK_MODULE, self.tool, event, str(self.paths.home)]
@@ -57,17 +60,23 @@ class Wiring:
         *,
         timeout: int = HOOK_TIMEOUT_SECONDS,
         on_windows: Shell = "powershell",
+        names_shell: bool = False,
         **group: str,
     ) -> JsonItem:
-        """A hook in the shape that Claude Code began and others copied. `timeout` is in the tool's own unit."""
+        """A hook in the shape that Claude Code began and others copied. `timeout` is in the tool's own unit.
+
+        With `names_shell`, the hook tells the tool on Windows which shell its command is quoted for.
+        """
         command = {"type": "command", "command": self.hook_command(event, on_windows), "timeout": timeout}
+        if names_shell and self.places.platform == "win32":
+            command["shell"] = on_windows
         return JsonItem(settings, ("hooks", name), {**group, "hooks": [command]})
 
     def server(self) -> dict[str, Any]:
         """`command`, `args` and `env` of our MCP server."""
         command, *options = self._python()
         env = {name: self.places.env[name] for name in SERVER_VARIABLES if self.places.env.get(name)}
-        env["HABITUS_TOOL"] = self.tool
+        env |= download_variables(self.places.env) | {"HABITUS_TOOL": self.tool}
         if self.paths.config.parent == self.paths.home:
             env["HABITUS_HOME"] = str(self.paths.home)
         return {"command": command, "args": [*options, "habitus", "mcp"], "env": env}
@@ -83,6 +92,11 @@ class Wiring:
 
 
 def command_line(arguments: list[str], shell: Shell) -> str:
+    """`arguments` quoted for that shell."""
+    if shell == "either":
+        # The two agree on a bare program and on double quotes, until a path holds one of their special characters.
+        plain = " " not in arguments[0] and not re.search(r"[^\w .:\\/~-]", "".join(arguments))
+        shell = "cmd" if plain else "powershell"
     if shell == "cmd":
         return subprocess.list2cmdline(arguments)
     if shell == "powershell":

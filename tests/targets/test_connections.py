@@ -6,6 +6,7 @@ import pytest
 
 from habitus.errors import HabitusError
 from habitus.targets.registry import targets
+from habitus.targets.wiring import command_line
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
@@ -138,7 +139,7 @@ def test_our_entries_are_known_when_the_record_is_lost(machine):
 
 
 def test_a_server_or_hook_of_the_persons_own_is_not_replaced(machine):
-    machine.write("Documents/Cline/Hooks/TaskStart", "#!/bin/sh\n")
+    machine.write("Documents/Cline/Hooks/PostToolUse", "#!/bin/sh\n")
     machine.write(".cline/data/settings/cline_mcp_settings.json", '{"mcpServers": {"habitus": {"command": "x"}}}')
     before = machine.theirs()
     assert sum("skipped" in note for note in machine.connections.plan_connect("cline").notes) == 2
@@ -237,3 +238,46 @@ def test_faults_are_named_with_their_cure(machine):
         "Only mine.\n",
         True,
     )
+
+
+def test_a_file_inside_a_project_gets_that_projects_pack(machine, home):
+    (home / "shop/.git").mkdir(parents=True)
+    memories = [BRIEF, memory("We chose Redis.", home / "shop"), memory("We chose Kafka.", home / "loose")]
+    files = ("shop/docs/AI.md", "loose/.tool/rules.md", "notes.md")
+    machine.connect(*(f"file:{home / name}" for name in files))
+    assert machine.publish(*memories) == []
+    held = [[each.text in machine.read(name) for each in memories] for name in files]
+    assert held == [[True, True, False], [True, False, True], [True, False, False]]
+    assert machine.connections.pack_for("mytool", memories, str(home / "shop"), 800).chosen == tuple(memories[:2])
+
+
+def test_on_windows_each_hook_is_quoted_for_the_shell_that_runs_it(home):
+    machine = Machine(home, platform="win32")
+    machine.connect("claude-code", "qwen")
+    for name in (".claude/settings.json", ".qwen/settings.json"):
+        [hook] = json.loads(machine.read(name))["hooks"]["SessionStart"][0]["hooks"]
+        assert (hook["shell"], hook["command"][:3]) == ("powershell", "& '")
+    assert command_line([r"C:\py\python.exe", r"C:\a b"], "either") == r'C:\py\python.exe "C:\a b"'
+    assert command_line([r"C:\a b\python.exe", "x"], "either") == r"& 'C:\a b\python.exe' 'x'"
+
+
+def test_each_tool_is_connected_where_its_current_version_reads(home):
+    private = "AppData/Local/Packages/Claude_pzs8/LocalCache/Roaming/Claude"
+    (home / private).mkdir(parents=True)
+    machine = Machine(home, platform="win32")
+    machine.connect("claude-ai", "windsurf", "cline")
+    machine.publish(BRIEF)
+    assert "habitus" in machine.read(f"{private}/claude_desktop_config.json")
+    assert "habitus" in machine.read("AppData/Roaming/devin/mcp_config.json")
+    assert BRIEF.text in machine.read("AppData/Roaming/devin/AGENTS.md")
+    assert BRIEF.text in machine.read(".cline/rules/habitus.md")
+    assert not (home / ".codeium").exists()
+
+
+def test_a_server_is_told_of_a_mirror_and_a_proxy_but_of_no_password(home):
+    env = {"HF_ENDPOINT": "https://mirror.example", "HTTPS_PROXY": "http://me:pw@proxy.example"}
+    machine = Machine(home, env=env)
+    machine.connect("qwen")
+    assert json.loads(machine.read(".qwen/settings.json"))["mcpServers"]["habitus"]["env"].keys() & env.keys() == {
+        "HF_ENDPOINT"
+    }

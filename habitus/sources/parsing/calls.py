@@ -37,7 +37,7 @@ _PATH_FIELDS = (
 )
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", re.MULTILINE)
 _EXIT = re.compile(r"^(?:Exit [Cc]ode:?|Process exited with code) (-?\d{1,10})\b", re.MULTILINE)
-_DECORATION = re.compile(r"^copilot_|_v\d$|[_-]")
+_DECORATION = re.compile(r"_v\d$|[_-]")
 
 
 class Call(NamedTuple):

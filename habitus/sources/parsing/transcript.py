@@ -27,6 +27,8 @@ class Transcript:
 
     command_marks = "/"
     """The characters that start a command line in this tool."""
+    name_prefix = ""
+    """What this tool puts before the names of its built-in tools."""
 
     def __init__(self, tool: str, at: datetime) -> None:
         self.tool = tool
@@ -101,7 +103,7 @@ class Transcript:
             self.add(key, "assistant", text, **usage)
 
     def call(self, call: str, name: Any, arguments: Any, permission: Permission | None = None, **usage: Any) -> None:
-        action, text, paths = describe(string(name), arguments)
+        action, text, paths = describe(string(name).removeprefix(self.name_prefix), arguments)
         fields = {"call": call, "name": string(name), "action": action, "paths": paths, "permission": permission}
         self.add(f"call:{call}", "tool_call", text, **fields, **({} if self.subagent else usage))
 
@@ -122,10 +124,10 @@ class Transcript:
         )
 
     def pending(self, call: str) -> None:
-        """The person is being asked. The reader withdraws this, by `settle` or `withdraw_missing`, once they answer."""
+        """The person is being asked. The reader withdraws this, once they answer."""
         self.add(f"asked:{call}", "tool_result", "", call=call, permission="pending")
 
-    def update_memories(self, call: str) -> None:
+    def withdraw_question(self, call: str) -> None:
         self.withdrawn.append(f"asked:{call}")
 
     def inject(self, key: str, injection: Injection, text: str, **fields: Any) -> None:

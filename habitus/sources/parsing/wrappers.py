@@ -4,28 +4,10 @@ from __future__ import annotations
 
 import re
 
-from habitus.model import Injection
-
 _COMMANDS = {
     "/": re.compile(r"/[A-Za-z][\w:-]*+(?:\s|$)"),
     "!": re.compile(r"! ?[A-Za-z./~]"),
     "$": re.compile(r"\$[a-z][\w:-]*+(?:\s|$)"),
-}
-_CLAUDE_BLOCKS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "pasted_content")
-_CLAUDE_OPENINGS: dict[str, Injection] = {
-    "This session is being continued": "summary",
-    "Stop hook feedback:": "hook",
-    "<user-prompt-submit-hook>": "hook",
-    "<session-start-hook>": "hook",
-    "<task-notification>": "subagent",
-    "<teammate-message": "subagent",
-    "<local-command-": "other",
-    "<bash-stdout>": "other",
-    "<bash-stderr>": "other",
-    "[Request interrupted": "other",
-    "Implement the following plan:": "other",
-    "Base directory for this skill:": "other",
-    "Caveat: The messages below were generated": "other",
 }
 
 
@@ -58,16 +40,3 @@ def without_blocks(text: str, *tags: str) -> str:
             position = text.find(">", closing) + 1 or len(text)
         text = "".join([*kept, text[position:]])
     return text.strip()
-
-
-def claude_prompt(text: str) -> tuple[str, Injection | None]:
-    """The words in a Claude Code user message; and, if they are not a typed message, what they are."""
-    words = without_blocks(text, *_CLAUDE_BLOCKS)
-    if words.startswith(("<command-name>", "<command-message>", "<command-args>")):
-        return f"{inside(words, 'command-name') or ''} {inside(words, 'command-args') or ''}".strip(), "command"
-    if words.startswith("<bash-input>"):
-        return f"!{inside(words, 'bash-input') or ''}", "command"
-    for opening, injection in _CLAUDE_OPENINGS.items():
-        if words.startswith(opening):
-            return words, injection
-    return (words, None) if words else (text, "other")

@@ -19,13 +19,13 @@ class Change:
     def __init__(self, record_file: Path) -> None:
         self._record_file = record_file
         self.record = Record.load(record_file)
-        self._drafts: dict[Path, PendingFile] = {}
+        self._files: dict[Path, PendingFile] = {}
         self.notes: list[str] = []
         self.problems: list[str] = []
 
     @property
-    def drafts(self) -> list[PendingFile]:
-        return [draft for draft in self._drafts.values() if draft.changed]
+    def files(self) -> list[PendingFile]:
+        return [file for file in self._files.values() if file.changed]
 
     def connect(self, tool: str, connection: Connection, edits: Sequence[Edit], pack: str) -> None:
         kept = {edit.identity for edit in edits if not isinstance(edit, OwnFile)}
@@ -52,39 +52,39 @@ class Change:
 
     def commit(self) -> None:
         """Write every file, or none."""
-        drafts = self.drafts
-        for draft in drafts:
-            if not draft.existed:
-                self.record.made += [str(path) for path in (draft.real, *draft.missing_folders())]
+        files = self.files
+        for file in files:
+            if not file.existed:
+                self.record.made += [str(path) for path in (file.real, *file.missing_folders())]
         try:
-            for draft in drafts:
-                with changing(draft.path):
-                    draft.save()
+            for file in files:
+                with changing(file.path):
+                    file.save()
             self._tidy()
             with changing(self._record_file):
                 self.record.save(self._record_file)
         except BaseException:
-            for draft in drafts:
-                draft.restore()
+            for file in files:
+                file.restore()
             self._tidy()
             raise
 
     def _apply(self, tool: str, edit: Edit, pack: str) -> None:
         earlier = next((applied for applied in self.record.applied if applied.edit.identity == edit.identity), None)
         with changing(edit.path):
-            draft = self._draft(edit.path)
-            if earlier and earlier.edit != edit and not edit.is_in(draft.text):
+            file = self._file(edit.path)
+            if earlier and earlier.edit != edit and not edit.is_in(file.text):
                 # The new version does not know the old one, such as our file's path before the store was moved.
-                draft.text = earlier.edit.undo(draft.text, earlier.undo)
+                file.text = earlier.edit.undo(file.text, earlier.undo)
             try:
-                draft.text, undo = edit.apply(draft.text, pack)
+                file.text, undo = edit.apply(file.text, pack)
             except OccupiedError as error:
                 self.notes.append(f"{error}, so that part was skipped.")
                 return
-            draft.delete = False
-            if isinstance(edit, OwnFile) and edit.executable and not draft.existed:
-                draft.mode = 0o700
-            draft.check_writable()
+            file.delete = False
+            if isinstance(edit, OwnFile) and edit.executable and not file.existed:
+                file.mode = 0o700
+            file.check_writable()
         if earlier is None:
             self.record.applied.append(Applied(edit, undo, [tool]))
         else:
@@ -95,21 +95,21 @@ class Change:
             applied.owners.remove(tool)
             return
         with changing(applied.edit.path):
-            draft = self._draft(applied.edit.path)
-            before, draft.text = draft.text, applied.edit.undo(draft.text, applied.undo)
+            file = self._file(applied.edit.path)
+            before, file.text = file.text, applied.edit.undo(file.text, applied.undo)
             try:
-                draft.check_writable()
+                file.check_writable()
             except ValueError:
-                draft.text = before
+                file.text = before
                 raise
         was_recorded = tool in self.record.tools
-        ours = str(draft.real) in self.record.made if was_recorded else bool(draft.original)
-        draft.delete = ours and not draft.text
+        ours = str(file.real) in self.record.made if was_recorded else bool(file.original)
+        file.delete = ours and not file.text
         self.record.applied.remove(applied)
 
-    def _draft(self, path: Path) -> PendingFile:
-        draft = PendingFile(path)
-        return self._drafts.setdefault(draft.real, draft)
+    def _file(self, path: Path) -> PendingFile:
+        file = PendingFile(path)
+        return self._files.setdefault(file.real, file)
 
     def _tidy(self) -> None:
         """Remove the folders that we made and that are now empty, the deepest first."""

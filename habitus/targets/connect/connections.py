@@ -18,7 +18,7 @@ from habitus.places import Places
 from habitus.system.files import private_folder, write_atomic
 from habitus.system.paths import Paths
 from habitus.targets import any_file
-from habitus.targets.any_file import AnyFile
+from habitus.targets.any_file import AnyFile, UnknownTool
 from habitus.targets.base import Target
 from habitus.targets.connect import publishing
 from habitus.targets.connect.change import Change
@@ -27,6 +27,7 @@ from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.record import Connection, Record
 from habitus.targets.connect.state import ConnectionState, cure_for, state_of
 from habitus.targets.edits import Edit
+from habitus.targets.hook_failures import clear_failure, failures
 from habitus.targets.registry import broken_targets, target_named, targets
 from habitus.targets.wiring import Wiring, interpreter
 
@@ -44,6 +45,8 @@ class Plan:
 
 
 class Connections:
+    """Connects and disconnects tools, and keeps their packs up to date."""
+
     def __init__(self, paths: Paths, settings: Settings, places: Places) -> None:
         self._paths, self._settings, self._places = paths, settings, places
         self._record_file = paths.state / "connections.json"
@@ -67,6 +70,8 @@ class Connections:
             paths.packs / "user.md": packer.pack(None, self._settings.pack.budget).markdown(),
             paths.hook_settings: json.dumps(for_hooks),
         }
+        budget = self._settings.pack.budget
+        files |= publishing.hook_packs(paths, None, lambda project, _: packer.pack(project, budget), roots)
         problems: list[str] = []
         with _collected(problems), self._locked():
             with _collected(problems):
@@ -80,7 +85,8 @@ class Connections:
 
     def pack_for(self, tool: str, memories: Sequence[Memory], project: str | None, budget: int) -> Pack:
         """Exactly what that tool's model gets in that project, or would get if the tool were connected."""
-        record, target = Record.load(self._record_file), _target(tool)
+        record = Record.load(self._record_file)
+        target = _target(tool) if tool in targets() or tool.startswith(any_file.PREFIX) else UnknownTool(tool)
         wiring = self._wiring(tool, record)
         edits = record.edits(tool) or target.edits(wiring)
         return Delivery(target, wiring.places, edits, Packer(memories), budget).whole(project)
@@ -95,7 +101,8 @@ class Connections:
                 " into its settings."
             )
         variables = {name: self._places.env[name] for name in target.variables if name in self._places.env}
-        pack = Delivery(target, self._places, edits, Packer(memories), self._settings.pack.budget).in_rule_file
+        roots = {memory.project: memory.project for memory in memories if memory.project}
+        pack = self._delivery(target, wiring, edits, Packer(memories), roots).in_rule_file
 
         def prepare() -> Change:
             change = Change(self._record_file)
@@ -127,8 +134,10 @@ class Connections:
                 if not pack_file.exists():
                     write_atomic(pack_file, "")
             elif not plan.tool.startswith(any_file.PREFIX):
-                shutil.rmtree(self._paths.packs / plan.tool, ignore_errors=True)
+                shutil.rmtree(self._paths.tool_packs(plan.tool), ignore_errors=True)
                 (self._paths.hook_runs / plan.tool).unlink(missing_ok=True)
+                for event in failures(self._paths, plan.tool):
+                    clear_failure(self._paths, plan.tool, event)
         if change.problems:
             raise HabitusError(" ".join(change.problems))
 
@@ -164,15 +173,22 @@ class Connections:
         wiring, edits = self._wiring(tool, record), record.edits(tool)
         # A block whose plug-in is gone is still refreshed, or a forgotten sentence would stay in it.
         target = targets().get(tool) or AnyFile(edits[0].path if edits else "")
-        delivery = Delivery(target, wiring.places, edits, packer, self._settings.pack.budget)
+        delivery = self._delivery(target, wiring, edits, packer, roots)
         pack = delivery.in_rule_file.markdown()
         for block in delivery.blocks:
             with _collected(problems):
                 publishing.refresh_block(block, pack, record.made, cure_for(tool))
         if tool.startswith(any_file.PREFIX):
             return {}
-        for_hook = publishing.hook_packs(self._paths, tool, delivery, roots) if target.has_start_hook else {}
+        for_hook = publishing.hook_packs(self._paths, tool, delivery.in_hook, roots) if target.has_start_hook else {}
         return {wiring.pack_file: pack, **for_hook}
+
+    def _delivery(
+        self, target: Target, wiring: Wiring, edits: list[Edit], packer: Packer, roots: Mapping[str, str]
+    ) -> Delivery:
+        named_file = wiring.tool.startswith(any_file.PREFIX)
+        project = target.project(roots) if named_file and isinstance(target, AnyFile) else None
+        return Delivery(target, wiring.places, edits, packer, self._settings.pack.budget, project)
 
     def _notes(self, target: Target, wiring: Wiring, edits: list[Edit]) -> list[str]:
         notes = [f"{target.title} will send the pack to its model, as it does any rule file."]
@@ -214,7 +230,7 @@ def _title(tool: str) -> str:
 
 def _plan(tool: str, title: str, prepare: Callable[[], Change], notes: list[str]) -> Plan:
     change = prepare()
-    return Plan(tool, title, "".join(draft.diff() for draft in change.drafts), (*notes, *change.notes), prepare)
+    return Plan(tool, title, "".join(file.diff() for file in change.files), (*notes, *change.notes), prepare)
 
 
 def _is_in_place(edit: Edit) -> bool:

@@ -18,16 +18,27 @@ HOOK_TOKENS = 2400
 
 
 class Delivery:
-    def __init__(self, target: Target, places: Places, edits: Sequence[Edit], packer: Packer, budget: int) -> None:
+    """Splits the pack for one tool. `rule_file_project` is for a rule file that lies in a project."""
+
+    def __init__(
+        self,
+        target: Target,
+        places: Places,
+        edits: Sequence[Edit],
+        packer: Packer,
+        budget: int,
+        rule_file_project: str | None = None,
+    ) -> None:
+        self._project = rule_file_project
         self._target, self._packer, self._budget = target, packer, budget
         self._said = always_said(target.rule_files(places))
         self.blocks = [edit for edit in edits if isinstance(edit, PackBlock)]
 
     @cached_property
     def in_rule_file(self) -> Pack:
-        """It is the same in every project, so it leaves the room that the largest needs, up to half the budget."""
+        """The part for the rule file. It leaves the room that the largest project needs, up to half the budget."""
         budget = self._budget if self._target.has_rule_file else 0
-        general = self._packer.pack(None, budget, max_chars=self._max_chars(), already_said=self._said)
+        general = self._packer.pack(self._project, budget, max_chars=self._max_chars(), already_said=self._said)
         if not (self._target.has_start_hook and general.chosen):
             return general
         needs = (

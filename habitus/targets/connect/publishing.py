@@ -3,38 +3,41 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from habitus.errors import HabitusError
+from habitus.pack.build import Pack
 from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
-from habitus.targets.connect.delivery import Delivery
 from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.edits import PackBlock
 
 SESSION_DAYS = 30
 
 
-def hook_packs(paths: Paths, tool: str, delivery: Delivery, roots: Mapping[str, str]) -> dict[Path, str]:
-    elsewhere = delivery.in_hook(None, None).markdown()
+def hook_packs(
+    paths: Paths, tool: str | None, pack: Callable[[str | None, str | None], Pack], roots: Mapping[str, str]
+) -> dict[Path, str]:
+    """The files that a tool's hook reads. `pack` is given a project and its checkout."""
+    elsewhere = pack(None, None).markdown()
     files = {paths.hook_pack(tool, None): elsewhere}
     for root, project in roots.items():
-        if (text := delivery.in_hook(project, root).markdown()) != elsewhere:
+        if (text := pack(project, root).markdown()) != elsewhere:
             files[paths.hook_pack(tool, root)] = text
     return files
 
 
 def refresh_block(block: PackBlock, pack: str, made: list[str], cure: str) -> None:
-    """A block that the person took out is not put back. A file of ours that went missing is."""
+    """Put `pack` in its block. A block that the person took out is not put back; a lost file of ours is."""
     with changing(block.path):
-        draft = PendingFile(block.path)
-        lost = not draft.existed and str(draft.real) in made and draft.real.parent.is_dir()
-        if not (lost or block.is_in(draft.text)):
+        file = PendingFile(block.path)
+        lost = not file.existed and str(file.real) in made and file.real.parent.is_dir()
+        if not (lost or block.is_in(file.text)):
             raise HabitusError(f"The pack is no longer in {block.path}. {cure}")
-        draft.text, _ = block.apply(draft.text, pack)
-        draft.save()
+        file.text, _ = block.apply(file.text, pack)
+        file.save()
 
 
 def replace_packs(paths: Paths, files: Mapping[Path, str]) -> Iterator[str]:
@@ -54,7 +57,7 @@ def replace_packs(paths: Paths, files: Mapping[Path, str]) -> Iterator[str]:
 
 
 def prune_sessions(paths: Paths) -> None:
-    """Hooks leave a mark for each conversation that they served, and have no time to tidy up."""
+    """Delete the old marks of the conversations that hooks served. Hooks have no time to."""
     for mark in paths.hook_sessions.glob("*"):
         with suppress(OSError):
             if mark.stat().st_mtime < time.time() - SESSION_DAYS * 86_400:

@@ -51,10 +51,8 @@ def all_rule_files(places: Places, projects: Iterable[str | Path]) -> Iterator[R
         files += [(target.name, path, root) for root in places.projects for path in project_files(target, root)]
         files += [(target.name, path, root) for path, root in target.memory_files(places)]
     seen = set()
-    # AGENTS.md is credited to the tool that it began with.
-    for tool, path, root in sorted(
-        files, key=lambda file: (file[2] is not None, file[0] not in ("claude-code", "codex"))
-    ):
+    files.sort(key=lambda file: (file[2] is not None, not targets()[file[0]].lends_rule_files))
+    for tool, path, root in files:
         if (real := os.path.realpath(path)) not in seen and os.path.isfile(real):
             seen.add(real)
             yield RuleFile(tool, path, str(root) if root else None)

@@ -14,6 +14,7 @@ from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.record import Record
 from habitus.targets.edits import Edit, PackBlock
 from habitus.targets.edits.base import starts_habitus
+from habitus.targets.hook_failures import failures
 from habitus.targets.wiring import Wiring
 
 _SMALLEST_PACK = 200
@@ -43,6 +44,8 @@ def state_of(target: Target, wiring: Wiring, record: Record) -> ConnectionState:
             problems.append(f"{target.title} now reads {edit.path}. {cure}")
     if any(starts_habitus(vars(edit)) for edit in edits) and not Path(record.tools[tool].python).exists():
         problems.append(f"It starts habitus with {record.tools[tool].python}, which is gone. {cure}")
+    for event, error in failures(wiring.paths, tool).items():
+        problems.append(f"Its {event} hook failed with {error}. Run `habitus sync`; if it fails again, report it.")
     awaiting = f"Its hook has not run yet. {target.hook_needs}" if target.hook_needs and ran is None else None
     return ConnectionState(target.title, found, True, ran, tuple(dict.fromkeys(problems)), awaiting)
 

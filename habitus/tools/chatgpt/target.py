@@ -1,4 +1,4 @@
-"""ChatGPT and Claude.ai: the person pastes the pack into a settings box."""
+"""ChatGPT: the person pastes the pack into a settings box."""
 
 from __future__ import annotations
 
@@ -21,21 +21,3 @@ class ChatGpt(Target):
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         return []
-
-
-class ClaudeAi(Target):
-    name = "claude-ai"
-    title = "Claude.ai"
-    variables = ("XDG_CONFIG_HOME", "APPDATA")
-    has_rule_file = False
-    max_chars = 1500  # No limit is published, so it gets the smallest that is known.
-
-    def folders(self, places: Places) -> list[Path]:
-        return [places.app("Claude")]
-
-    def edits(self, wiring: Wiring) -> list[Edit]:
-        [desktop] = self.folders(wiring.places)
-        return [wiring.mcp(desktop / "claude_desktop_config.json")] if desktop.is_dir() else []
-
-    def notes(self, wiring: Wiring) -> list[str]:
-        return ["Claude Desktop gets the MCP server. Paste `habitus pack --for claude-ai` into its settings."]

@@ -13,11 +13,11 @@ from habitus.sources.parsing.calls import exit_code_in
 from habitus.sources.parsing.lines import LineReader
 from habitus.sources.parsing.streams import files_under, has_fields, head_records
 from habitus.sources.parsing.values import Json, dig, digest, integer, mapping, objects, string, text_of, texts, total
-from habitus.sources.parsing.wrappers import claude_prompt
+from habitus.tools.claude_code.prompts import claude_prompt
 
 _BOOKKEEPING = re.compile(rb'\{"type":"(?!(?:user|assistant|attachment|system)")')
 _REFUSAL = "The user doesn't want to "
-_FEEDBACK = re.compile(r"the user said:\n(.*?)(?:\n\nNote: |\Z)", re.DOTALL)
+_FEEDBACK = re.compile(r"(?:the user said:\n|reason for the rejection:\s*)(.*?)(?:\n\nNote: |\Z)", re.DOTALL)
 _EDITORS = ("claude-vscode", "claude-desktop", "claude-jetbrains")
 _FIRST_RECORDS = ("file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "summary")
 

@@ -1,4 +1,4 @@
-"""Claude Code: a rule file of our own, two hooks and the MCP server."""
+"""Claude Code: a rule file of our own, hooks and the MCP server."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock
-from habitus.targets.wiring import Wiring
+from habitus.targets.wiring import HookEvent, Wiring
+
+_EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "subagent", "PreCompact": "compact"}
 
 
 def project_notes(folder: Path, places: Places) -> Iterator[tuple[Path, Path | None]]:
@@ -24,6 +26,12 @@ class ClaudeCode(Target):
     title = "Claude Code"
     variables = ("CLAUDE_CONFIG_DIR",)
     has_start_hook = True
+    lends_rule_files = True
+    program = ("claude",)
+    fork_options = ("--fork-session", "--resume")
+    shell_variables = ("CLAUDECODE",)
+    project_variable = "CLAUDE_PROJECT_DIR"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
     project_rules = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md")
 
     def folders(self, places: Places) -> list[Path]:
@@ -33,8 +41,7 @@ class ClaudeCode(Target):
         [folder] = self.folders(wiring.places)
         return [
             PackBlock(folder / "rules/habitus.md"),
-            wiring.hook(folder / "settings.json", "SessionStart", "start", on_windows="sh"),
-            wiring.hook(folder / "settings.json", "PreCompact", "compact", on_windows="sh"),
+            *(wiring.hook(folder / "settings.json", name, event, names_shell=True) for name, event in _EVENTS.items()),
             wiring.mcp(wiring.places.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"),
         ]
 

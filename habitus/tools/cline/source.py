@@ -1,4 +1,4 @@
-"""Cline and Roo Code: a task's screen messages, and current Cline's session messages. Both are rewritten whole."""
+"""Cline: a task's screen messages, and in current versions a session's messages. Both are rewritten whole."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import ClassVar
 from habitus.model import Permission
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
-from habitus.sources.parsing.editors import EDITOR_VARIABLES, VS_CODE
+from habitus.sources.parsing.editors import EDITOR_VARIABLES, extension_folders
 from habitus.sources.parsing.streams import (
     document_has_fields,
     files_under,
@@ -42,15 +42,17 @@ _DENIAL = re.compile(r"(?:^|Result:\s{1,4})The user denied this operation")
 _EXIT = re.compile(r"[Ee]xit code:? (-?\d{1,10})\b")
 
 
-class _Extension(Source):
+class TaskFolders(Source):
+    """Reads the task folders of Cline, or of an extension that was forked from it."""
+
     extension: ClassVar[str]
     variables: ClassVar[tuple[str, ...]] = EDITOR_VARIABLES
     asks_only_the_person: ClassVar[bool]
     """Whether a logged question was really put to the person, and not answered by a setting."""
 
     def roots(self, places: Places) -> list[Path]:
-        editors = [*map(places.app, (*VS_CODE, "Cursor", "Windsurf")), places.home / ".vscode-server/data"]
-        return [editor / "User/globalStorage" / self.extension / "tasks" for editor in editors]
+        remote = places.home / ".vscode-server/data/User/globalStorage" / self.extension
+        return [folder / "tasks" for folder in (*extension_folders(places, self.extension), remote)]
 
     def find(self, root: Path) -> Iterable[Path]:
         return files_under(root, "*/ui_messages.json", "tasks/*/ui_messages.json", "*/*.messages.json")
@@ -72,7 +74,7 @@ class _Extension(Source):
             yield out.whole(cursor)
 
 
-class Cline(_Extension):
+class Cline(TaskFolders):
     name = "cline"
     title = "Cline"
     extension = "saoudrizwan.claude-dev"
@@ -85,16 +87,6 @@ class Cline(_Extension):
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return super().recognises(path, head) or document_has_fields(head, b"{", "agent", "sessionId", "messages")
-
-
-class Roo(_Extension):
-    name = "roo"
-    title = "Roo Code"
-    extension = "rooveterinaryinc.roo-cline"
-    asks_only_the_person = False
-
-    def is_usual_place(self, path: Path) -> bool:
-        return super().is_usual_place(path) or path.with_name("history_item.json").exists()
 
 
 class _Task:

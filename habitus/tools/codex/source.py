@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,7 +25,7 @@ from habitus.sources.parsing.values import (
     text_of,
     texts,
 )
-from habitus.sources.parsing.wrappers import inside
+from habitus.sources.parsing.wrappers import inside, without_blocks
 
 _BOOKKEEPING = re.compile(
     rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"(?:world_state|token_usage_record'
@@ -111,7 +112,11 @@ class RolloutReader(LineReader):
         self.state.update(origin=string(meta.get("forked_from_id")) or self.session)
         if meta.get("history_mode") == "paginated":
             self.state["prompt_events"] = True
-        if dig(meta, "source", "subagent") is not None or meta.get("thread_source") == "subagent":
+        # A thread that Codex Desktop delegates has no parent. It is a conversation, in which the person types too.
+        spawned = meta.get("thread_source") == "subagent" and (
+            meta.get("parent_thread_id") or not string(meta.get("source"))
+        )
+        if spawned or dig(meta, "source", "subagent") is not None:
             spawn = dig(meta, "source", "subagent", "thread_spawn", "parent_thread_id")
             self.session = string(meta.get("session_id") or meta.get("parent_thread_id") or spawn) or self.session
             self.subagent = True
@@ -135,9 +140,13 @@ class RolloutReader(LineReader):
         number = self.state[counter] = self.state.get(counter, 0) + 1
         key = self._key("prompt", number, text)
         self.state["recent"] = [*self.state.get("recent", []), [self.state.get("turn") or key, key]][-_REMEMBERED:]
-        self.prompt(key, text)
+        if text.startswith("<codex_delegation>"):
+            self.inject(key, "subagent", html.unescape(inside(text, "input") or text), name="delegation")
+        else:
+            self.prompt(key, text)
 
     def _said(self, text: str) -> None:
+        text = without_blocks(text, "oai-mem-citation")
         # A reply is logged both as an event and as an item; one key makes them one.
         key = self._key("reply", self.state.get("prompts", 0), self.state.get("items", 0), text.strip())
         if key != self.state.get("reply"):

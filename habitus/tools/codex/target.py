@@ -1,4 +1,4 @@
-"""Codex CLI: a block in its one global rule file, two hooks and the MCP server."""
+"""Codex CLI: a block in its one global rule file, hooks and the MCP server."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock, TomlTable
-from habitus.targets.wiring import Wiring
+from habitus.targets.wiring import HookEvent, Wiring
+
+_EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "subagent", "PreCompact": "compact"}
 
 
 class Codex(Target):
@@ -16,6 +18,11 @@ class Codex(Target):
     variables = ("CODEX_HOME",)
     has_start_hook = True
     hook_needs = "Trust the hook when Codex next asks, or with /hooks; until then it gets no project's memories."
+    lends_rule_files = True
+    program = ("codex",)
+    fork_options = ("fork",)
+    shell_variables = ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_CI")
+    session_variable = "CODEX_THREAD_ID"
     project_rules = ("AGENTS.md", "AGENTS.override.md")
 
     def folders(self, places: Places) -> list[Path]:
@@ -30,8 +37,7 @@ class Codex(Target):
         }
         return [
             PackBlock(self.rule_files(wiring.places)[0]),
-            wiring.hook(folder / "hooks.json", "SessionStart", "start", on_windows="cmd"),
-            wiring.hook(folder / "hooks.json", "PreCompact", "compact", on_windows="cmd"),
+            *(wiring.hook(folder / "hooks.json", name, event, on_windows="either") for name, event in _EVENTS.items()),
             TomlTable(folder / "config.toml", ("mcp_servers", "habitus"), server),
         ]
 

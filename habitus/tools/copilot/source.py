@@ -58,6 +58,7 @@ class Copilot(DatabaseSource):
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         out, head = Transcript(self.name, modified(path)), read_head(path, 4096)
+        out.name_prefix = "copilot_"
         if is_database(head):
             with open_database(path) as query:
                 states = objects(stored(query, _OLDEST)) if "ItemTable" in tables(query) else []

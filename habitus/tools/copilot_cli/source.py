@@ -117,7 +117,7 @@ class _Reader(LineReader):
             )
             self.pending(asked[request])
         elif kind == "permission.completed" and (call := asked.pop(request, None)):
-            self.update_memories(call)
+            self.withdraw_question(call)
             answer = string(dig(data, "result", "kind"))
             if answer.startswith("approved") and data.get("decisionSource") in (None, "human_response"):
                 self.state.setdefault("approved", {})[call] = "approved"

@@ -9,7 +9,12 @@ from habitus.targets.base import Target
 from habitus.targets.edits import Edit, JsonDefault, JsonItem
 from habitus.targets.wiring import HookEvent, Wiring
 
-_EVENTS: dict[str, HookEvent] = {"sessionStart": "start", "beforeSubmitPrompt": "prompt", "preCompact": "compact"}
+_EVENTS: dict[str, HookEvent] = {
+    "sessionStart": "start",
+    "beforeSubmitPrompt": "prompt",
+    "postToolUse": "after-tool",
+    "preCompact": "compact",
+}
 
 
 class Cursor(Target):
@@ -17,6 +22,9 @@ class Cursor(Target):
     title = "Cursor"
     has_rule_file = False
     has_start_hook = True
+    program = ("cursor-agent",)
+    shell_variables = ("CURSOR_AGENT",)
+    project_variable = "WORKSPACE_FOLDER_PATHS"
     project_rules = (".cursor/rules/**/*.mdc", ".cursorrules", "AGENTS.md")
 
     def folders(self, places: Places) -> list[Path]:

@@ -219,7 +219,7 @@ class _Reader(LineReader):
             self.pending(name)
             self._remember("asked", name)
         elif name in self.state.get("asked", ()):
-            self.update_memories(name)
+            self.withdraw_question(name)
         if status in ("success", "error", "cancelled"):
             output = response_text(call.get("result")) or string(call.get("resultDisplay"))
             is_shell = call.get("name") == "run_shell_command" and status != "cancelled"

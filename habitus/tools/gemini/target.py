@@ -16,6 +16,9 @@ class Gemini(Target):
     title = "Gemini CLI"
     variables = ("GEMINI_CLI_HOME",)
     has_start_hook = True
+    program = ("gemini", "--prompt-interactive")
+    fork_options = ("--resume",)
+    shell_variables = ("GEMINI_CLI",)
     project_rules = ("GEMINI.md",)
 
     def folders(self, places: Places) -> list[Path]:

@@ -49,6 +49,9 @@ class OpenCode(Target):
     title = "OpenCode"
     variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
     has_start_hook = True
+    program = ("opencode", "--prompt")
+    fork_options = ("--fork", "--session")
+    shell_variables = ("OPENCODE",)
     project_rules = ("AGENTS.md",)
 
     def folders(self, places: Places) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Qwen Code: a rule file of our own, two hooks and the MCP server."""
+"""Qwen Code: a rule file of our own, hooks and the MCP server."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock
-from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, Wiring
+from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, HookEvent, Wiring
 from habitus.tools.claude_code.target import project_notes
+
+_EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "subagent", "PreCompact": "compact"}
 
 
 class Qwen(Target):
@@ -17,6 +19,11 @@ class Qwen(Target):
     title = "Qwen Code"
     variables = ("QWEN_HOME",)
     has_start_hook = True
+    program = ("qwen", "--prompt-interactive")
+    fork_options = ("--fork-session", "--resume")
+    shell_variables = ("QWEN_CODE",)
+    project_variable = "QWEN_CODE_PROJECT_DIR"
+    session_variable = "QWEN_CODE_SESSION_ID"
     project_rules = ("QWEN.md", "AGENTS.md", ".qwen/QWEN.local.md", ".qwen/rules/*.md")
 
     def folders(self, places: Places) -> list[Path]:
@@ -27,8 +34,10 @@ class Qwen(Target):
         settings, milliseconds = folder / "settings.json", HOOK_TIMEOUT_SECONDS * 1000
         return [
             PackBlock(folder / "rules/habitus.md"),
-            wiring.hook(settings, "SessionStart", "start", timeout=milliseconds),
-            wiring.hook(settings, "PreCompact", "compact", timeout=milliseconds),
+            *(
+                wiring.hook(settings, name, event, timeout=milliseconds, names_shell=True)
+                for name, event in _EVENTS.items()
+            ),
             wiring.mcp(settings),
         ]
 

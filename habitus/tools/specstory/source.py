@@ -11,7 +11,8 @@ from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.streams import files_under, modified, read_whole
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import digest
-from habitus.sources.parsing.wrappers import claude_prompt, inside, without_blocks
+from habitus.sources.parsing.wrappers import inside, without_blocks
+from habitus.tools.claude_code.prompts import claude_prompt
 
 _HEADER = re.compile(r"_\*\*(User|Agent|Assistant)\b(.{0,200})\*\*_\s*+$")
 _FENCE = re.compile(r" {0,3}(`{3,}+|~{3,}+)([^`]*+)$")

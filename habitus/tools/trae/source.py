@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor
-from habitus.sources.feed import trae_prompt_key
 from habitus.sources.parsing.databases import DatabaseSource, has_key, is_database, open_database, stored, tables
 from habitus.sources.parsing.editors import EDITOR_VARIABLES, workspace_project
 from habitus.sources.parsing.streams import files_under, modified, read_head
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, dig, digest, objects, string
+from habitus.text.redact import redact
 from habitus.tools.codex.source import Codex, RolloutReader, rollouts
 
 _PROMPTS = "icube-ai-agent-storage-input-history"
@@ -41,6 +42,13 @@ class Trae(DatabaseSource):
     def is_usual_place(self, path: Path) -> bool:
         return ".trae" in path.parts
 
+    def why_unreadable(self, path: Path) -> str | None:
+        encrypted = path.parts[-2:] == ("ai-agent", "database.db")
+        return "Trae encrypts its history; `habitus connect trae` captures new prompts" if encrypted else None
+
+    def key_of_captured(self, prompt: str) -> str | None:
+        return _prompt_key(prompt)
+
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         if path.suffix != ".vscdb" and not is_database(read_head(path, 16)):
             yield from RolloutReader(self.name, path).batches(cursor)
@@ -60,8 +68,13 @@ class Trae(DatabaseSource):
         out.guess_time(modified(path).isoformat())
         for entry in objects(prompts):
             text = string(entry.get("inputText"))
-            out.prompt(trae_prompt_key(text), text)
+            out.prompt(_prompt_key(text), text)
         yield out.batch({})
+
+
+def _prompt_key(text: str) -> str:
+    """A key made from the words alone, redacted as the hook's copy is. The prompt list has nothing else."""
+    return digest("trae prompt", redact(unicodedata.normalize("NFC", text.strip()[:4000]))[0][:1000])
 
 
 def _message(out: Transcript, message: Json, seen: set[str]) -> None:
@@ -70,7 +83,7 @@ def _message(out: Transcript, message: Json, seen: set[str]) -> None:
     key = out.content_key(out.session, message.get("role"), text)
     if message.get("role") == "user":
         # The first saying shares its key with the prompt list's copy.
-        listed = trae_prompt_key(text)
+        listed = _prompt_key(text)
         out.prompt(key if listed in seen else listed, text)
         seen.add(listed)
     elif message.get("role") == "assistant":

@@ -18,6 +18,7 @@ class Trae(Target):
     variables = ("XDG_CONFIG_HOME", "APPDATA")
     has_start_hook = True
     hook_needs = "Enable hooks in Trae's settings, and let its sandbox read and write the habitus folder."
+    shell_variables = ("TRAE_AI_SHELL_ID",)
     project_rules = (".trae/rules/*.md",)
 
     def folders(self, places: Places) -> list[Path]:

@@ -25,7 +25,9 @@ _ACKNOWLEDGED: dict[str, Permission] = {
 class Windsurf(Source):
     name = "windsurf"
     title = "Windsurf"
-    limitation = "Windsurf encrypts its history: only conversations held after `habitus connect windsurf` can be read."
+    limitation = (
+        "Windsurf encrypts its history. Versions with Cascade (before 3.9.19) write transcripts once connected."
+    )
 
     def roots(self, places: Places) -> list[Path]:
         return [places.home / ".windsurf/transcripts"]
@@ -38,6 +40,9 @@ class Windsurf(Source):
             record.get("type") in ("user_input", "planner_response") and record["type"] in record
             for record in head_records(head)
         )
+
+    def why_unreadable(self, path: Path) -> str | None:
+        return "Windsurf encrypts its history, which cannot be read" if path.suffix == ".pb" else None
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         out = Transcript(self.name, modified(path))

@@ -5,11 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.system.projects import workspace_root
 from habitus.ui.cli.output import counted, existing_folder, say
-from habitus.ui.cli.parameters import Argument, Option
 from habitus.ui.cli.progress import progress_bar, summarise
 
 
@@ -21,10 +22,10 @@ def sync() -> None:
 
 
 def import_(
-    path: Annotated[Path | None, Argument(help="A log, a folder of logs, or an export.")] = None,
+    path: Annotated[Path | None, typer.Argument(help="A log, a folder of logs, or an export.")] = None,
     rules: Annotated[
         bool,
-        Option("--rules", help="Offer the lines of your rule files (CLAUDE.md, AGENTS.md, ...) as candidates."),
+        typer.Option("--rules", help="Offer the lines of your rule files (CLAUDE.md, AGENTS.md, ...) as candidates."),
     ] = False,
 ) -> None:
     """Read one file or folder, whichever tool wrote it."""

@@ -1,57 +1,48 @@
-"""One call of the hook, in the same shape whichever tool made it."""
+"""Turns the hook's arguments and input into a `Call`."""
 
 from __future__ import annotations
 
 import json
 import os
-from typing import Any, NamedTuple
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
+from habitus.system.files import decode
 from habitus.system.paths import Paths
+from habitus.targets.hook import Call as Call
+from habitus.targets.hook import Hook
 
 
-class Call(NamedTuple):
-    paths: Paths
-    tool: str
-    event: str
-    """`start`, `prompt`, `compact` (before a compaction) or `reply`."""
-    session: str | None
-    cwd: str | None
-    transcript: str | None
-    source: str | None
-    """Why a conversation starts: `resume`, `clear` and `compact` matter. Set for a tool that does not say so itself."""
-    prompt: str | None
-    foreign: bool
-    """Another editor is running this tool's hooks. It has its own connection, or none."""
+def parse_call(paths: Paths, tool: str, event: str, stdin: bytes) -> Call:
+    try:
+        # Cursor on Windows sends two byte-order marks.
+        fields = json.loads(decode(stdin, "replace").lstrip("\ufeff"))
+    except (ValueError, RecursionError):
+        fields = None
+    fields, hook = fields if isinstance(fields, dict) else {}, _hook_of(tool)
+    cwd = _text(fields, "cwd", "workspace_roots", "workspaceRoots", "workspacePaths")
+    if cwd and os.name == "nt" and cwd[:1] == "/" and cwd[2:3] == ":":
+        cwd = cwd[1:]
+    return Call(
+        paths,
+        hook,
+        tool,
+        event,
+        fields,
+        session=_text(
+            fields, "conversation_id", "conversationId", "session_id", "sessionId", "taskId", "trajectory_id"
+        ),
+        cwd=cwd or (os.getcwd() if hook.runs_in_project else None),
+        transcript=_text(fields, "transcript_path", "transcriptPath"),
+        source=_text(fields, "source"),
+        prompt=_text(fields, "prompt"),
+    )
 
-    @property
-    def after_compaction(self) -> bool:
-        return self.source == "compact"
 
-    @classmethod
-    def parse(cls, paths: Paths, tool: str, event: str, stdin: bytes) -> Call:
-        """Every field is optional, and may be of any type."""
-        try:
-            fields = json.loads(stdin.decode(errors="replace").lstrip("\ufeff"))
-        except (ValueError, RecursionError):
-            fields = None
-        fields = fields if isinstance(fields, dict) else {}
-        if tool == "copilot" and not {"hook_event_name", "hookEventName"} & fields.keys():
-            tool = "copilot-cli"  # The two load the same hooks file, and only VS Code names the event.
-        cwd = _text(fields, "cwd", "workspace_roots", "workspaceRoots")
-        if cwd and os.name == "nt" and cwd[:1] == "/" and cwd[2:3] == ":":
-            cwd = cwd[1:]
-        return cls(
-            paths,
-            tool,
-            event,
-            session=_text(fields, "conversation_id", "session_id", "sessionId", "taskId", "trajectory_id"),
-            # Cursor runs its hooks in its own folder; the others in the project.
-            cwd=cwd or (None if tool == "cursor" else os.getcwd()),
-            transcript=_text(fields, "transcript_path", "transcriptPath"),
-            source=_text(fields, "source"),
-            prompt=_text(fields, "prompt"),
-            foreign=tool == "claude-code" and _from_an_editor(fields),
-        )
+def is_built_in(tool: str) -> bool:
+    """Whether the tool has a folder in `habitus/tools`. Entry points would say too, but take long to read."""
+    return tool.replace("-", "_").isidentifier() and find_spec(_package(tool)) is not None
 
 
 def hook_settings(paths: Paths) -> dict[str, Any]:
@@ -60,15 +51,19 @@ def hook_settings(paths: Paths) -> dict[str, Any]:
     return settings
 
 
+def _package(tool: str) -> str:
+    return f"habitus.tools.{tool.replace('-', '_')}"
+
+
+def _hook_of(tool: str) -> Hook:
+    module = f"{_package(tool)}.hook"
+    hook: Hook = import_module(module).HOOK if is_built_in(tool) and find_spec(module) else Hook()
+    return hook
+
+
 def _text(fields: dict[str, Any], *names: str) -> str | None:
     for value in map(fields.get, names):
         first = value[0] if isinstance(value, list) and value else value
         if isinstance(first, str) and first:
             return first
     return None
-
-
-def _from_an_editor(fields: dict[str, Any]) -> bool:
-    if {"cursor_version", "workspace_roots", "sessionId", "hookEventName"} & fields.keys():
-        return True
-    return "timestamp" in fields and "CLAUDE_PROJECT_DIR" not in os.environ

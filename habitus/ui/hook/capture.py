@@ -11,16 +11,18 @@ from pathlib import Path
 from habitus.handoff.files import HandoffFiles
 from habitus.system.files import write_atomic
 from habitus.system.projects import matches_any, project_root
-from habitus.ui.hook.call import Call, hook_settings
+from habitus.targets.hook import Call
+from habitus.ui.hook.call import hook_settings
 
 
 def request_handoff(call: Call) -> Path | None:
+    """Leave a request for this conversation's handoff, and return its file."""
     request = {"tool": call.tool, "session": call.session, "cwd": call.cwd, "transcript": call.transcript}
-    return _drop(HandoffFiles(call.paths.handoffs).requests, ".json", request) if may_record(call) else None
+    return _leave(HandoffFiles(call.paths.handoffs).requests, ".json", request) if may_record(call) else None
 
 
-def spool_prompt(call: Call) -> None:
-    """For a tool whose own history cannot be read."""
+def save_prompt(call: Call) -> None:
+    """Save the prompt, redacted, as a line of the feed. For a tool whose own history cannot be read."""
     if not (call.prompt and may_record(call)):
         return
     from datetime import UTC, datetime
@@ -35,11 +37,11 @@ def spool_prompt(call: Call) -> None:
         "text": redact(call.prompt.encode(errors="replace").decode())[0],
         "project": call.cwd,
     }
-    _drop(call.paths.spool, ".jsonl", message)
+    _leave(call.paths.spool, ".jsonl", message)
 
 
 def may_record(call: Call) -> bool:
-    """Raises if the exclusions cannot be read, so that nothing is recorded against them."""
+    """Whether no pause or exclusion covers the call. Raises if the exclusions cannot be read."""
     settings = hook_settings(call.paths)
     if call.paths.paused.exists() or call.tool in settings["exclude_tools"]:
         return False
@@ -47,7 +49,7 @@ def may_record(call: Call) -> bool:
     return not any(matches_any(folder, settings["exclude_folders"]) for folder in folders)
 
 
-def _drop(folder: Path, suffix: str, content: Mapping[str, object]) -> Path:
+def _leave(folder: Path, suffix: str, content: Mapping[str, object]) -> Path:
     path = folder / f"{time.time_ns()}-{os.getpid()}{suffix}"
     write_atomic(path, json.dumps(content) + "\n")
     return path

@@ -8,25 +8,28 @@ from contextlib import suppress
 
 from habitus.system.files import write_atomic
 from habitus.system.projects import project_root
+from habitus.targets.hook import Call
+from habitus.targets.hook_failures import record_failure
 from habitus.text.strings import PACK_CLOSE
-from habitus.ui.hook.call import Call, hook_settings
+from habitus.ui.hook.call import hook_settings
 from habitus.ui.hook.handoff import handoff
-from habitus.ui.hook.replies import SHOWS_A_LINE
 
 HOOK_CHARS = 9_500
 """Claude Code and Codex cut a hook's text at about 10,000."""
 
 
 def pack(call: Call, room: int) -> str:
-    """What the tool's rule file lacks in this project."""
+    """What the tool's rule file lacks in this project. A tool that is not connected gets the whole pack."""
+    tool = call.tool if call.paths.tool_packs(call.tool).is_dir() else None
     for root in (project_root(call.cwd) if call.cwd else None, None):
         with suppress(FileNotFoundError):
-            text = call.paths.hook_pack(call.tool, root).read_text(encoding="utf-8")
-            return text if len(text) <= room else _shortened(text, room)
+            return _fitted(call.paths.hook_pack(tool, root).read_text(encoding="utf-8"), room)
     return ""
 
 
-def _shortened(text: str, room: int) -> str:
+def _fitted(text: str, room: int) -> str:
+    if len(text) <= room:
+        return text
     kept = text[: max(room - len(PACK_CLOSE) - 2, 0)].rpartition("\n")[0]
     return f"{kept}\n{PACK_CLOSE}\n" if kept else ""
 
@@ -36,17 +39,31 @@ PARTS: list[Callable[[Call, int], str]] = [handoff, pack]
 
 
 def context(call: Call) -> str:
+    """The text for the model. A part that fails costs only itself."""
     texts: list[str] = []
     for part in PARTS:
-        with suppress(Exception):
+        try:
             texts.insert(0, part(call, HOOK_CHARS - sum(len(text.encode()) for text in texts)))
+        except FileNotFoundError:
+            continue  # That part has nothing to give.
+        except Exception as error:
+            record_failure(call.paths, call.tool, call.event, error)
     return "\n".join(filter(None, texts))
 
 
+def subagent_context(call: Call) -> str:
+    """The pack for a sub-agent. It gets no handoff: its task is the one that its parent gives it."""
+    local = pack(call, HOOK_CHARS)
+    general = call.paths.tool_packs(call.tool) / "user.md"
+    if call.hook.subagent_has_rules(call) or not general.exists():
+        return local
+    return _fitted(general.read_text(encoding="utf-8"), HOOK_CHARS - len(local)) + local
+
+
 def daily_line(call: Call) -> str:
-    """Once a day, in whichever tool starts first."""
+    """The line that tells the person what is new: once a day, in whichever tool starts first."""
     shown, today = call.paths.state / "notice-day", time.strftime("%Y-%m-%d")
-    if call.tool not in SHOWS_A_LINE or call.after_compaction:
+    if not call.hook.shows_notices or call.after_compaction:
         return ""
     try:
         settings = hook_settings(call.paths)

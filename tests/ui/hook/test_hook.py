@@ -1,10 +1,13 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from habitus import tools
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
@@ -71,7 +74,8 @@ def test_exits_0_with_wrong_arguments_or_no_store(machine):
 
 
 def test_imports_only_the_standard_library():
-    imports = "import habitus.ui.hook.run, habitus.text.redact"
+    hooks = [f"habitus.tools.{path.parent.name}.hook" for path in Path(tools.__file__).parent.glob("*/hook.py")]
+    imports = f"import habitus.ui.hook.run, habitus.text.redact, {', '.join(hooks)}"
     code = f"import sys; had = set(sys.modules); {imports}; print(*set(sys.modules) - had)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"habitus"}
@@ -106,7 +110,7 @@ def test_gemini_is_served_at_its_first_prompt_and_after_it_compresses(machine, s
 
 def test_cline_runs_its_script(machine, shop):
     stdin = json.dumps({"taskId": "t", "workspaceRoots": [str(shop)]})
-    script = machine.home / "Documents/Cline/Hooks/TaskStart"
+    script = machine.home / "Documents/Cline/Hooks/PostToolUse"
     answer = json.loads(subprocess.run([script], input=stdin, capture_output=True, text=True, check=True).stdout)
     assert (answer["cancel"], DECISION in answer["contextModification"]) == (False, True)
 
@@ -126,7 +130,7 @@ def test_the_person_is_told_once_a_day_where_the_model_does_not_see_it(machine):
     assert machine.hook("codex", "start") == {"systemMessage": line}
 
 
-def test_traes_prompt_is_redacted_and_spooled(machine, shop):
+def test_traes_prompt_is_redacted_and_saved(machine, shop):
     token = "ghp_" + "a1B2c3" * 6
     assert machine.hook("trae", "prompt", session_id="s", cwd=shop, prompt=f"以后都用 pnpm {token}") == {}
     [message], [file] = dropped(machine.paths.spool), machine.paths.spool.iterdir()
@@ -143,7 +147,7 @@ def test_traes_prompt_is_redacted_and_spooled(machine, shop):
 @pytest.mark.parametrize(
     "sources", [{}, {"exclude_tools": ["trae"]}, {"exclude_projects": ["shop"]}, {"exclude_paths": ["*/src"]}]
 )
-def test_nothing_is_spooled_while_paused_or_excluded(home, shop, sources):
+def test_nothing_is_saved_while_paused_or_excluded(home, shop, sources):
     machine = Machine(home, sources=sources)
     machine.connect("trae")
     machine.publish()
@@ -151,3 +155,60 @@ def test_nothing_is_spooled_while_paused_or_excluded(home, shop, sources):
         machine.paths.paused.touch()
     machine.hook("trae", "prompt", cwd=shop / "src", prompt="Private.")
     assert dropped(machine.paths.spool) == []
+
+
+def test_a_failure_is_shown_by_type_and_place_until_that_event_works_again(machine, shop):
+    machine.paths.hook_pack("codex", str(shop)).write_bytes(b"\xff secret words")
+    assert machine.hook("codex", "start", cwd=shop) == {}
+    machine.hook("codex", "prompt", cwd=shop)
+    [problem] = machine.connections.states()["codex"].problems
+    assert "start hook failed with UnicodeDecodeError at ui/hook/start.py:" in problem
+    assert "secret" not in problem
+    machine.publish(memory(DECISION, shop))
+    assert DECISION in context(machine.hook("codex", "start", cwd=shop))
+    assert machine.connections.states()["codex"].problems == ()
+
+
+def test_a_failure_before_a_compaction_is_shown_too(machine, shop):
+    machine.paths.hook_settings.write_text("{")
+    assert machine.hook("codex", "compact", cwd=shop) == {}
+    assert "compact hook failed with JSONDecodeError" in machine.connections.states()["codex"].problems[0]
+
+
+def test_a_tool_that_we_do_not_know_gets_the_whole_pack_and_a_disconnected_one_nothing(machine, shop):
+    text = context(machine.hook("my.tool", "start", cwd=shop))
+    assert (DECISION in text, "Keep answers short." in text) == (True, True)
+    assert DECISION not in context(machine.hook("../mytool", "start", cwd=machine.home))
+    assert machine.hook("qwen", "start", cwd=shop) == {}
+
+
+def test_a_sub_agent_gets_what_its_rule_files_lack(machine, shop):
+    general = machine.hook("claude-code", "subagent", cwd=shop, agent_type="general-purpose")
+    explore = context(machine.hook("claude-code", "subagent", cwd=shop, agent_type="Explore"))
+    assert general["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
+    assert [(DECISION in text, "short" in text) for text in (context(general), explore)] == [
+        (True, False),
+        (True, True),
+    ]
+    assert DECISION in machine.hook("copilot", "subagent", cwd=shop, sessionId="s")["additionalContext"]
+
+
+@pytest.mark.parametrize("left", ["copilot", "copilot-cli"])
+def test_either_copilot_connection_serves_both_shapes_of_call(machine, shop, left):
+    machine.disconnect(left)
+    assert DECISION in machine.hook("copilot", "start", sessionId="a", cwd=shop)["additionalContext"]
+    assert DECISION in context(machine.hook("copilot", "start", hookEventName="SessionStart", sessionId="b", cwd=shop))
+
+
+def test_cursor_is_served_again_if_its_first_prompt_did_not_wait(machine, shop):
+    def served(event, session):
+        return "additional_context" in machine.hook("cursor", event, conversation_id=session, cwd=shop)
+
+    assert served("start", "slow")
+    for mark in machine.paths.hook_sessions.iterdir():
+        os.utime(mark, (0, 0))
+    assert [served(event, "slow") for event in ("prompt", "after-tool")] == [False, False]
+    assert served("start", "quick")
+    for mark in machine.paths.hook_sessions.iterdir():
+        os.utime(mark, (2**32, 2**32))
+    assert [served(event, "quick") for event in ("prompt", "after-tool", "after-tool")] == [False, True, False]
