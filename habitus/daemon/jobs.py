@@ -12,10 +12,10 @@ from habitus.core.facade import Habitus
 from habitus.core.pruning import suggestions
 from habitus.core.retention import drop_old_events
 from habitus.daemon.devices import SOON_SECONDS, DeviceSync
-from habitus.daemon.handoffs import HandoffMonitor
 from habitus.daemon.schedule import Schedule
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
+from habitus.handoff.service.monitor import HandoffMonitor
 from habitus.ingest.importer import enabled_sources, roots_of
 from habitus.ingest.reports import Report
 from habitus.store.backups import back_up_if_due

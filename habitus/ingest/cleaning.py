@@ -30,7 +30,9 @@ class Cleaner:
 
     def __call__(self, event: Event) -> Event:
         text = event.text if event.role == "human" else _without_our_blocks(event.text)
-        text, kinds = redact_clipped(plain_text(text), self._limits[event.role])
+        # A handoff quotes a summary, and a sub-agent's report, as it does a reply.
+        as_reply = event.role == "injected" and (event.injection == "summary" or event.name == "delegation")
+        text, kinds = redact_clipped(plain_text(text), self._limits["assistant" if as_reply else event.role])
         changes: dict[str, object] = {
             "key": message_key(event.tool, event.key),
             "text": text,

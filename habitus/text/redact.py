@@ -27,11 +27,14 @@ _KEY_BODY = r"(?:[\s\S]{0,100}?[A-Za-z0-9+/=]{32,}+)++(?:(?:\s|\\n){1,4}[A-Za-z0
 # Short words joined as in code, which is what most long runs are.
 _NAME_IN_CODE = r"(?:(?:(?:[A-Z][a-z]{2,12}+)++|[a-z]{1,15}+|[A-Z]{0,15}+)(?:[_.:/=-]++|$))++"
 
+_STAND_IN = r"(?i)your[_-]|example|change[_-]?me|x{4}|goes[_-]here|placeholder|dummy"
+"""Removed to be safe, but not reported: a handoff raises a flag when a secret was seen."""
+
 _compiled = cache(re.compile)
 
 
 def redact(text: str) -> tuple[str, tuple[str, ...]]:
-    """`text` with each secret replaced by `[redacted:KIND]`, and the kinds that were removed."""
+    """`text` with each secret replaced by `[redacted:KIND]`, and the kinds of real secret that were removed."""
     kinds: dict[str, None] = {}
     # A mark can change what its neighbours look like, so only a pass that finds nothing is the last.
     for _ in range(4):
@@ -87,7 +90,8 @@ def _without(text: str, secrets: list[_Secret], start: int, end: int, kinds: dic
     for first, last, kind in secrets:
         if last > start and first < end:
             pieces += [text[start:first], f"[redacted:{kind}]"]
-            kinds[kind] = None
+            if not _compiled(_STAND_IN).search(text, first, last):
+                kinds[kind] = None
             start = last
     return "".join([*pieces, text[start:end]])
 
@@ -157,10 +161,10 @@ def _by_context(text: str) -> Iterator[_Secret]:
     """Values known by the words before them."""
     # U+0130 is the one letter whose lower case is longer, which would shift every position after it.
     lowered = text.replace("\u0130", "i").lower().replace("\xa0", " ").replace("\u3000", " ")
-    for gate, patterns in CONTEXT_PATTERNS.items():
-        if gate not in lowered:
+    for literal, patterns in CONTEXT_PATTERNS.items():
+        if literal not in lowered:
             continue
         for pattern in patterns:
-            for match in _compiled(pattern.expression).finditer(lowered, lowered.find(gate)):
+            for match in _compiled(pattern.expression).finditer(lowered, lowered.find(literal)):
                 if span := pattern.locate(text, match):
                     yield *span, pattern.kind

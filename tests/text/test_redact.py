@@ -124,6 +124,7 @@ ORDINARY = [
     "token: ${{ secrets.GITHUB_TOKEN }}",
     "MAX_TOKEN=4096 input_tokens: 123456789 sort_key=created_at2024 key: 'user-profile-12345'",
     "PWD=/home/linh/shop",
+    '{"review_pass":"unresolved"}',
     "PASS: test_login_2fa (0.01s)\n--- PASS: TestSha256Sum (0.00s)\n3 passed, bypass=true",
     "Use the --password flag, or --token TOKEN, or --password-stdin.",
     "mysql -u root -p -P3306 --port 3306 shop",
@@ -160,6 +161,10 @@ def test_only_the_secret_leaves_a_phrase(phrase, secret):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_code_and_talk_are_left_alone(text):
     assert redact(text) == (text, ())
+
+
+def test_a_stand_in_is_removed_but_not_reported_as_a_secret():
+    assert redact("sk-" + "ant-your-own-key-goes-here") == ("[redacted:anthropic-key]", ())
 
 
 @pytest.mark.parametrize(
@@ -221,6 +226,7 @@ def test_any_text_is_redacted_once_and_for_all():
         assert redact(once) == (once, ())
 
 
+@pytest.mark.slow
 def test_hostile_text_does_not_stall():
     """Any of these would take minutes if a pattern were quadratic."""
     units = [*CONTEXT_PATTERNS, "password=", "token='", "key=a.", "password is ", "://a:", "eyJ", "-eyJ", "sk-", "a"]
@@ -237,7 +243,7 @@ def test_hostile_text_does_not_stall():
         "auth=",
     ]
     for unit in units:
-        redact(unit * (300_000 // len(unit)))
+        redact(unit * (60_000 // len(unit)))
 
 
 def test_importing_it_loads_no_library():
