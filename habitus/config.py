@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from habitus.errors import HabitusError
+from habitus.system.files import decode
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -155,8 +156,7 @@ def settings_of(values: Mapping[str, Mapping[str, Any]]) -> Settings:
 
 
 def read_config(path: Path) -> str:
-    data = path.read_bytes() if path.exists() else b""
-    return data.decode(json.detect_encoding(data))
+    return decode(path.read_bytes()) if path.exists() else ""
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -23,12 +24,16 @@ from habitus.sources.registry import all_sources
 from habitus.store.tables.branchings import Branching
 from habitus.store.tables.projects import Checkout
 from habitus.system.clock import now
+from habitus.system.files import decode
 from habitus.text.redact import redact
 
 FORMAT, VERSION = "habitus-export", 1
 _CHUNK = 2000
-_OPENING = rf'"format"\s*:\s*"{FORMAT}"|^\W*"bars"\s*:\s*\['
-"""As we write it, or with its keys sorted."""
+_FORMAT_MEMBER = rf'"format"\s*:\s*"{FORMAT}"'
+_ANOTHER_MEMBER = (
+    r'\W*"(?:version|memories|projects|spaces|statements|verdicts|bars|handoffs|branches|unread|events)"\s*:'
+)
+"""How an export starts after a program has put its members in another order."""
 
 
 def export_chunks(context: Context) -> Iterator[bytes]:
@@ -59,8 +64,16 @@ def is_export(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        head = file.read(400)
-    return bool(re.search(_OPENING, head.decode(json.detect_encoding(head), "replace")))
+        head = decode(file.read(400), "replace")
+    if re.search(_FORMAT_MEMBER, head):
+        return True
+    if not re.match(_ANOTHER_MEMBER, head):
+        return False
+    import ijson
+
+    with suppress(ijson.JSONError, ValueError, HabitusError):
+        return bool(next(_items(path, "format"), None) == FORMAT)
+    return False
 
 
 def import_export(context: Context, path: Path, progress: Progress) -> Report:
@@ -70,6 +83,8 @@ def import_export(context: Context, path: Path, progress: Progress) -> Report:
     started, report = now(), Report()
     try:
         version = next(_items(path, "version"), None)
+        if type(version) not in (int, float):
+            raise HabitusError(f'In {path}, "version" must be a number, not {version!r}. Export it again.')
         if version != VERSION:
             raise HabitusError(
                 f"{path} is an export of version {version!r}, and this habitus reads {VERSION}. Upgrade it."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import signal
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from habitus.system.clock import now
 from habitus.system.files import write_atomic
 from habitus.system.logfile import log_to
 from habitus.system.paths import Paths
+from habitus.system.processes import NO_WINDOW
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +75,9 @@ def _run(paths: Paths) -> None:
         daemon.close()
         lock.release()
     if upgraded:
+        if sys.platform == "win32":
+            # There `execv` ends this process, and so leaves the control of the logon task.
+            sys.exit(subprocess.call(daemon_command(), creationflags=NO_WINDOW))
         os.execv(sys.executable, daemon_command())
 
 

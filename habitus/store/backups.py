@@ -16,7 +16,7 @@ from habitus.store.index import discard
 from habitus.store.keys.key import keep_key, key_files, load_key
 from habitus.store.store import Store
 from habitus.system.clock import now
-from habitus.system.files import private_folder
+from habitus.system.files import private_folder, replace_file
 from habitus.system.paths import Paths
 
 _AUTOMATIC, _BEFORE_RESTORE = "auto", "before-restore"
@@ -46,7 +46,7 @@ def back_up(store: Store, target: Path | None = None, label: str = "manual") -> 
         with closing(Database(Path(folder, "copy.db"), store.key)) as copy:
             store.db.copy_to(copy)
             copy.value("PRAGMA journal_mode = DELETE")
-        copy.path.replace(target)
+        replace_file(copy.path, target)
     return target
 
 

@@ -53,7 +53,7 @@ def credential_spans(text: str, *, about_access: bool | None = None) -> Iterator
         start, word = found.start(), found[0].rstrip(".?")
         if word.startswith(("*", "_")) and word.endswith(word[0]):
             start, word = start + len(word) - len(word.lstrip(word[0])), word.strip(word[0])
-        if text[start - 1 : start] == "\\" or (word.isalpha() and len(word) < 16):
+        if text[start - 1 : start] == "\\" or (word.isalpha() and (len(word) < 12 or word[1:].islower())):
             continue
         near = about_access
         if near is None:
@@ -66,7 +66,7 @@ def looks_like_credential(word: str, *, about_access: bool = False) -> bool:
     """Whether one word is random or made like a password, and is no hash, version, path or name in code."""
     if not 6 <= len(word) <= 400 or _compiled(_NOT_A_CREDENTIAL).fullmatch(word):
         return False
-    if any(map(_is_random, re.findall("[A-Za-z0-9]{8,}", word))):
+    if any(map(_is_random, re.findall("[A-Za-z0-9]{8,}", word))) or (about_access and _is_jumbled(word)):
         return True
     plain = _compiled(_TECHNICAL).sub("", word.rpartition("/")[2])
     if not (re.search("[A-Za-z]{2}", plain) and re.search(r"\d", plain)):
@@ -79,6 +79,16 @@ def looks_like_credential(word: str, *, about_access: bool = False) -> bool:
         )
     mixed_case = re.search("[a-z]", plain) and re.search("[A-Z]", plain)
     return bool(has_sign and mixed_case and len(word) >= 8 and not re.fullmatch(r"[\w.-]++#L?\d++", plain))
+
+
+def _is_jumbled(word: str) -> bool:
+    """Whether its case changes often, and too little of it could be said aloud for a name in code."""
+    pieces = re.findall(_PIECE, _compiled(_TECHNICAL).sub(" ", word))
+    sayable = [
+        p for p in pieces if len(p) > 2 and re.fullmatch("(?:[^aeiou]{0,3}[aeiouy]{1,2})+[^aeiou]{0,3}", p.lower()[:14])
+    ]
+    changes = len(re.findall(r"[a-z][A-Z]|[A-Z]{2}[a-z]|\d[A-Za-z]", word))
+    return len(word) >= 10 and changes >= 3 and sum(map(len, sayable)) < len(word) * 0.6
 
 
 def _is_random(run: str) -> bool:

@@ -69,6 +69,9 @@ _IS = (
 )
 _IS_CHINESE = r" ?(?:[就都还也]?是|(?:已经?)?(?:[改设换]|设置|修改|重置)?[为為成]了?)[:：]? {0,3}"
 _SAYS = rf"(?:{_IS}|{_IS_CHINESE})"
+_KEY_FOLLOWS = (
+    r"""(?![\w(])(?:[^\n.!?。]{0,40}?)(?:[\s:：=`"']|[^\0-~])(?P<value>[a-z0-9_+/-]{20,200}+=*+)(?![\w(]|\.\w)"""
+)
 _OPTION = rf" {{1,3}}(?!-){_VALUE}"
 
 
@@ -80,6 +83,7 @@ def _named(kind: str, word: str, said: Callable[[str, re.Match[str]], Span]) -> 
     return (
         ContextPattern(kind, f"(?P<word>{word}){_ASSIGN}", values.assigned),
         ContextPattern(kind, f"{word}{_SAYS}{_VALUE}", said),
+        ContextPattern(kind, f"{word}{_KEY_FOLLOWS}", values.nearby_key),
         ContextPattern(kind, f"{word}{_APART}{_VALUE}", values.credential),
         ContextPattern(kind, f"{word}{_OPTION}" if "(" in word else _flag(word), values.flag_value),
     )
@@ -115,9 +119,14 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
             values.literal,
         ),
         ContextPattern("password", r"pass\w{0,30}+ ?= ?(?P<value>(?:[a-z]{4} ){3}[a-z]{4})(?![ ]?\w)", values.given),
-        ContextPattern("password", r"pass(?<![a-z_.]pass)(?:words?|phrase|code)(?![\w(])", values.nearby),
+        ContextPattern("password", r"pass(?<![a-z_.]pass)(?:words?|wd|phrase|code|(?= ))(?![\w(])", values.nearby),
     ),
-    "pw": (ContextPattern("password", f"(?P<word>pwd|pw(?<![a-z]pw)){_ASSIGN}", values.assigned),),
+    "pw": (
+        ContextPattern("password", f"(?P<word>pwd|pw(?<![a-z]pw)){_ASSIGN}", values.assigned),
+        ContextPattern("password", r"pw(?<![\w.]pw)d? ", values.nearby),
+    ),
+    "creds": (ContextPattern("password", r"creds(?<![\w.]creds):? ", values.nearby),),
+    "账号": (ContextPattern("password", r"账号[^\n。]{0,30}?/ ?" + _VALUE, values.credential),),
     "_pat": (ContextPattern("token", f"(?P<word>pat)(?<=_pat){_ASSIGN}", values.assigned),),
     "credential": (
         ContextPattern("password", f"(?P<word>credential){_ASSIGN}", values.assigned),
@@ -146,7 +155,9 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
         *_named("token", "token", values.random),
         ContextPattern("token", rf"token(?:(?<=authtoken)|(?<=[_.]token)) {_VALUE}", values.credential),
     ),
+    "salt": (ContextPattern("secret", f"salt{_KEY_FOLLOWS}", values.nearby_key),),
     "key": (
+        ContextPattern("api-key", f"key{_KEY_FOLLOWS}", values.nearby_key),
         ContextPattern("api-key", f"(?P<word>key){_ASSIGN}", values.assigned),
         ContextPattern(
             "api-key", rf"key(?:(?<=api.key)|(?<=apikey)|(?<=ss.key)|(?<=et.key)){_APART}{_VALUE}", values.credential
@@ -157,6 +168,9 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
         ContextPattern("api-key", rf"key(?:{_SAYS}|(?<=[?&]key)=)(?P<value>[a-z0-9_-]{{20,}}+)", values.random),
     ),
     "auth": (
+        ContextPattern(
+            "password", rf"""auth(?:=?\(["'][^"'\n]{{1,60}}+["'], ?|(?<= auth) ){_VALUE}""", values.credential
+        ),
         ContextPattern("authorization", f"(?P<word>auth)(?<=_auth){_ASSIGN}", values.assigned),
         ContextPattern(
             "authorization",
@@ -237,7 +251,7 @@ CONTEXT_PATTERNS: dict[str, tuple[ContextPattern, ...]] = {
     ),
     "redis-cli": _after_command("redis-cli", "-a "),
     "identified ": (
-        ContextPattern("password", rf"identified (?:with \S{{1,40}}+ )?by (?P<value>{_QUOTED})", values.given),
+        ContextPattern("password", rf"identified (?:with \S{{1,40}}+ )?by (?=[\"'])(?P<value>{_QUOTED})", values.given),
     ),
     "t kh": (
         ContextPattern(

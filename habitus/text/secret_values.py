@@ -175,6 +175,18 @@ def nearby(text: str, match: re.Match[str]) -> Span:
     return None
 
 
+def nearby_key(text: str, match: re.Match[str]) -> Span:
+    """A long generated word that follows talk of a key or a token. One as long as a commit's hash must not be hex."""
+    start, end = match.span("value")
+    value = text[start:end]
+    if re.search(
+        r"(?i)(?:public|pub|host|cache|primary|foreign|idempotency|sort)[ _-]?$",
+        text[max(0, match.start() - 14) : match.start()],
+    ):
+        return None
+    return (start, end) if re.fullmatch("[0-9a-f]{32}", value) or looks_like_credential(value) else None
+
+
 def named_before(text: str, match: re.Match[str]) -> Span:
     """The `value` of a pair whose `name` is a secret's, as in Kubernetes, JSON and XML."""
     name = re.search(_NAME_OF_PAIR, text[max(0, match.start() - 160) : match.start()].lower())

@@ -164,7 +164,7 @@ def test_ordinary_code_and_talk_are_left_alone(text):
 
 
 def test_a_stand_in_is_removed_but_not_reported_as_a_secret():
-    assert redact("sk-" + "ant-your-own-key-goes-here") == ("[redacted:anthropic-key]", ())
+    assert redact("PASSWORD=changeme123") == ("PASSWORD=[redacted:password]", ())
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from habitus.errors import HabitusError
 from habitus.store.db.errors import KeyLostError
 from habitus.store.db.locks import locked
 from habitus.store.keys.keychain import ask_keyring, backend_holding, drop_from_keyring, keyring_keeps
-from habitus.system.files import write_atomic
+from habitus.system.files import decode, write_atomic
 from habitus.system.paths import Paths
 
 _CURE = "Put it back with `habitus key restore FILE`, or start again from the logs with `habitus restore --empty`."
@@ -85,8 +85,7 @@ def delete_key(paths: Paths) -> None:
 
 
 def read_key_file(path: Path) -> str:
-    data = path.read_bytes()
-    key = data.decode(json.detect_encoding(data), "replace").strip().lower()
+    key = decode(path.read_bytes(), "replace").strip().lower()
     if not re.fullmatch("[0-9a-f]{64}", key):
         raise KeyLostError(f"{path} does not hold a habitus key, which is 64 hex digits. {_CURE}")
     return key

@@ -9,7 +9,6 @@ import typer
 from habitus import __version__
 from habitus.ui.cli.commands import COMMANDS, command_named
 from habitus.ui.cli.examples import EXAMPLES, OVERALL, epilog
-from habitus.ui.cli.parameters import declare_to_typer
 
 _HELP = ["-h", "--help"]
 
@@ -45,17 +44,7 @@ def build_app(only: str | None = None) -> typer.Typer:
                     app.add_typer(command, name=name, rich_help_panel=panel, epilog=examples)
                 else:
                     app.command(name, rich_help_panel=panel, epilog=examples)(command)
-    _declare_all(app)
     return app
-
-
-def _declare_all(app: typer.Typer) -> None:
-    for entry in (app.registered_callback, *app.registered_commands):
-        if entry and entry.callback:
-            declare_to_typer(entry.callback)
-    for group in app.registered_groups:
-        if group.typer_instance:
-            _declare_all(group.typer_instance)
 
 
 def _hide_flag_types(command: Any) -> None:

@@ -14,6 +14,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from habitus.errors import HabitusError
+from habitus.targets.environment import named_folder
 
 if TYPE_CHECKING:
     from habitus.core.facade import Habitus
@@ -29,9 +30,7 @@ Limit = Annotated[int, Field(ge=1, le=50, description="The most results to give.
 class Host:
     def __init__(self) -> None:
         self.tool = os.environ.get("HABITUS_TOOL") or "mcp"
-        # Cursor starts a server outside the project, and names the open folders instead.
-        named = [os.environ.get("CLAUDE_PROJECT_DIR", ""), *os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(",")]
-        self.folder = Path(next(filter(os.path.isdir, named), os.getcwd()))
+        self.folder = Path(named_folder() or os.getcwd())
         """The current project. The model cannot choose it, or it could search any project's conversations."""
         self._habitus: Habitus | None = None
         self._opening = threading.Lock()
