@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from collections import defaultdict
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from habitus.core.facade import Habitus
 from habitus.errors import ModelUnavailableError
+from habitus.handoff.files import read_record
 from habitus.model import Event, Record
 from habitus.store.db.fulltext import keywords
 from habitus.store.tables.journal import SPOKEN, Selection
+from habitus.system.files import write_atomic
 from habitus.text.strings import normalize, one_line
 
 _KEYWORDS, _RECENCY, _PROJECT = 0.3, 0.03, 0.05
@@ -22,6 +26,7 @@ _LEAST_COSINE = 0.12
 _POOL = 200
 _SAMPLING_SECONDS = 10
 _QUOTE_CHARS = 160
+_CHARS_BEFORE = 200
 
 Name = tuple[str, str]
 
@@ -57,6 +62,7 @@ def find_conversations(
         return Matches([], None)
     scores: dict[Name, float] = defaultdict(float)
     reasons: dict[Name, list[str]] = defaultdict(list)
+    passages: dict[Name, tuple[str, int]] = {}
     near, note = _by_meaning(habitus, query) if by_meaning else ({}, None)
     near = {name: found for name, found in near.items() if not only_here or found[1].project in here}
     worded = _by_keywords(habitus, query, Selection(projects=here if only_here else None, roles=SPOKEN))
@@ -65,7 +71,12 @@ def find_conversations(
             scores[name] += cosine
         if cosine >= _LEAST_COSINE:
             reasons[name].append(f'close in meaning ({cosine:.2f}) to "{_quoted(event.text)}"')
-    for name, (weight, words) in worded.items():
+            passages[name] = event.key, 0
+    for name, (weight, words, event) in worded.items():
+        # The very words are a surer sign than a cosine, if the conversation has them all.
+        if name not in passages or len(words) == len(keywords(query)):
+            places = (place for word in words if (place := normalize(event.text).find(word)) >= 0)
+            passages[name] = event.key, max(min(places, default=0) - _CHARS_BEFORE, 0)
         scores[name] += _KEYWORDS * weight
         reasons[name].append(f"has the words {', '.join(words)}" if words else "has words like yours")
     matches = []
@@ -80,7 +91,20 @@ def find_conversations(
                     facts | {"id": name[1], "opening": _quoted(found.opening), "score": round(score, 3)}
                 )
             )
-    return Matches(sorted(matches, key=lambda match: (-match.score, match.id))[:limit], note)
+    best = sorted(matches, key=lambda match: (-match.score, match.id))[:limit]
+    write_atomic(_found_file(habitus), json.dumps({match.id: passages[match.tool, match.id] for match in best}))
+    return Matches(best, note)
+
+
+def found_passage(habitus: Habitus, session: str) -> tuple[str, int]:
+    """The key of the message that the last search found in a conversation, and where in it. Empty if there is none."""
+    key, start = read_record(_found_file(habitus)).get(session, ("", 0))
+    return key, start
+
+
+def _found_file(habitus: Habitus) -> Path:
+    """`fork start` runs after `fork find` has ended. The file holds keys only, so it has nothing to forget."""
+    return habitus.paths.handoffs / "found.json"
 
 
 def _by_meaning(habitus: Habitus, query: str) -> tuple[dict[Name, tuple[float, Event]], str | None]:
@@ -100,16 +124,21 @@ def _by_meaning(habitus: Habitus, query: str) -> tuple[dict[Name, tuple[float, E
     return best, note if behind else None
 
 
-def _by_keywords(habitus: Habitus, query: str, selection: Selection) -> dict[Name, tuple[float, list[str]]]:
-    """A weight up to 1, from its best message's rank and from how many of the words the conversation has."""
+def _by_keywords(habitus: Habitus, query: str, selection: Selection) -> dict[Name, tuple[float, list[str], Event]]:
+    """For each conversation: a weight up to 1 from its rank and its words, those words, and its best message."""
     wanted = keywords(query)
     ranks: dict[Name, int] = {}
+    best: dict[Name, Event] = {}
     texts: dict[Name, str] = defaultdict(str)
     for event in habitus.store.journal.search(query, selection, _POOL):
         ranks.setdefault((event.tool, event.session), len(ranks))
+        best.setdefault((event.tool, event.session), event)
         texts[event.tool, event.session] += normalize(event.text)
     had = {name: [word for word in wanted if word in text] for name, text in texts.items()}
-    return {name: ((len(had[name]) / len(wanted)) ** 2 * 5 / (5 + rank), had[name]) for name, rank in ranks.items()}
+    return {
+        name: ((len(had[name]) / len(wanted)) ** 2 * 5 / (5 + rank), had[name], best[name])
+        for name, rank in ranks.items()
+    }
 
 
 def _quoted(text: str) -> str:

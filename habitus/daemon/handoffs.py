@@ -4,11 +4,9 @@ import sys
 from pathlib import Path
 
 from habitus.context import Context
-from habitus.handoff.service.monitor import HandoffMonitor as HandoffMonitor
+from habitus.handoff.service.requests import serve_requests
 from habitus.system.paths import Paths
 
 if __name__ == "__main__":
-    from habitus.handoff.service.requests import serve_requests
-
     usual = Paths.locate()
     serve_requests(Context(usual if usual.home == Path(sys.argv[1]) else Paths(Path(sys.argv[1]))))

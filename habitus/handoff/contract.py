@@ -99,6 +99,8 @@ class Contract(Record):
     red_flags: tuple[Item, ...]
     next_step: str
     do_not_redo: tuple[Item, ...]
+    todo: tuple[Item, ...] = ()
+    context: tuple[Item, ...] = ()
     evidence: dict[str, int] = Field(default_factory=dict)
     unknown: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()

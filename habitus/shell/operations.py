@@ -15,6 +15,7 @@ from habitus.shell.parsing import Command, commands
 
 _GIT_OPTIONS = re.compile(r"^git (?:(?:(?:-c|--git-dir|--work-tree) \S+|--[a-z-]+(?:=\S+)?) )++")
 _RECURSIVE = re.compile(r"-[dfiv]*+r[dfirv]*+|-recurse|--recursive|/s", re.IGNORECASE)
+_TEMPORARY = re.compile(r"""\b(\w{1,40})=["']?(?:\$\(mktemp|`mktemp|/tmp/|/private/tmp/)""")
 _SQL_TEXT = re.compile(r"'[^']*+'|--[^\n]*+")
 _SQL = (
     ("drop", "destructive", r"\b(?:drop\s+(?:table|database|schema|column)|truncate\s+\w)|\.drop(?:database)?\("),
@@ -29,7 +30,7 @@ SHARED = frozenset({"production", "staging"})
 @dataclass(frozen=True)
 class Operation:
     kind: str
-    """A key of `[acts]` in the language files, or `check`, `read`, `fetch` or `other`."""
+    """A kind from `commands.toml`, such as `push` or `delete`; or `check`, `read`, `fetch` or `other`."""
     source: str
     risk: str = ""
     """`destructive`, `live`, `guarded` (routine only if it was asked for), or nothing."""
@@ -78,6 +79,8 @@ def operations(line: str) -> tuple[Operation, ...]:
     found: list[Operation] = []
     exported: tuple[str, ...] = ()
     checked = False
+    for name in _TEMPORARY.findall(line):
+        line = re.sub(rf"\$(?:{name}\b|\{{{name}\}})", f"/tmp/{name}", line)
     for command in commands(line.replace("\r\n", "\n")):
         exported += () if command.words else command.setting
         checked = checked and command.joined_by in ("&&", "|")
@@ -198,7 +201,9 @@ def _refined(kind: str, risk: str, command: Command, operands: tuple[str, ...]) 
         names = operands[operands.index("push") + 1 :] if "push" in operands else ()
         branches = tuple(name.rpartition(":")[2].lstrip("+") for name in names[1:])
         guarded = not _MAIN_BRANCHES.isdisjoint([*names[:1], *branches])
-        return kind, risk or ("guarded" if guarded else ""), tuple(name for name in branches if name != "HEAD")
+        # A lease protects a branch of one's own, but not a shared one.
+        risk = risk or ("" if not guarded else "guarded" if kind == "push" else "destructive")
+        return kind, risk, tuple(name for name in branches if name != "HEAD")
     if kind == "merge" and command.program != "git":
         return kind, "guarded", operands[2:]
     if kind == "edit":

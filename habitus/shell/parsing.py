@@ -26,6 +26,8 @@ _WRAPPERS: dict[str, tuple[str, int]] = {
     **dict.fromkeys(("time", "nohup", "exec", "command", "builtin", "caffeinate", "cross-env", "stdbuf"), ("", 0)),
     **dict.fromkeys(("npx", "bunx", "pnpx", "pnpm dlx", "pnpm exec", "npm exec", "yarn dlx"), ("-p --package", 0)),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec"), ("", 0)),
+    **dict.fromkeys(("mise exec", "mise x", "asdf exec", "rbenv exec", "pyenv exec", "corepack", "rtk"), ("", 0)),
+    "direnv exec": ("", 1),
     **dict.fromkeys(("uv run", "uvx"), ("--with --python -p --project --extra --group --from --directory", 0)),
     **dict.fromkeys(("sudo", "doas"), ("-u -g -h -p", 0)),
     **dict.fromkeys(

@@ -4,12 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from habitus.conversation.brief import BRIEF_TOKENS, brief, conversation_starting
+from habitus.conversation.brief import brief, conversation_starting
 from habitus.conversation.finding import find_conversations
 from habitus.store.tables.journal import Selection
 from habitus.text.strings import HANDOFF_CLOSE, estimate_tokens
 from tests.support.claude_log import START, Conversation
 from tests.support.records import say
+from tests.support.scripted import perform
 
 TOPICS = {
     "shop": ["Customers are billed twice when the webhook fires again", "Use an idempotency key for each payment"],
@@ -65,8 +66,30 @@ def test_it_finds_by_meaning_across_languages_and_says_why(habitus, logs, home, 
 
 def test_the_brief_is_compact_and_names_the_edits(habitus, logs):
     text = brief(habitus, conversation_starting(habitus, logs["shop"].id[:8]))
-    assert estimate_tokens(text) <= BRIEF_TOKENS
+    assert estimate_tokens(text) <= habitus.settings.handoff.budget
     assert [part for part in (*TOPICS["shop"], "main.py", HANDOFF_CLOSE) if part not in text] == []
+
+
+def test_the_brief_keeps_what_was_searched_for_and_drops_small_talk(habitus, home):
+    talk = Conversation(home, "shop", "long")
+    lines = [
+        "U Customers are billed twice. Find out why. Do not touch the legacy/ folder.",
+        "R hooks.py",
+        "A I ruled out a database lock. The retry sends no idempotency key, so each one is a new charge.",
+        "E hooks.py",
+        "$! pytest => 1 failed",
+        "A Shall I deploy to staging?",
+        "U yes",
+        *(line for n in range(14) for line in (f"U What is {n} times nine?", f"A That makes {n * 9}.")),
+    ]
+    for line in lines:
+        perform(talk, line)
+    habitus.syncing.read()
+    [match] = find_conversations(habitus, "idempotency key", talk.cwd, by_meaning=False).matches
+    text = brief(habitus, conversation_starting(habitus, match.id))
+    wanted = ("SEARCH: I ruled out a database lock. The retry sends no idempotency key", "legacy/", "FAILED: pytest")
+    assert [part for part in wanted if part not in text] == []
+    assert (text.count("times nine"), "- APPROVED" in text) == (1, False)
 
 
 def test_its_own_tool_forks_it_and_another_gets_a_brief(logs, launched):

@@ -102,7 +102,7 @@ def test_speaking_of_an_act_approves_nothing():
         (["U Can you push this to origin?"], ["push"], []),
         (["U Commit it but don't push."], ["Commit"], ["push"]),
         (["A Want me to commit and push?", "U just commit"], ["commit"], ["push"]),
-        (["A Want me to commit and push?", "U yes"], ["commit", "push"], []),
+        (["A Want me to commit and push?", "U yes"], ["commit and push"], []),
         ([f"A {PRODUCTION}", "U Staging only."], ["Staging"], ["production"]),
         (["A Deploy to staging or production?", "U yes to staging, no to production"], ["staging"], ["production"]),
         (["A Next I'll run `terraform apply` on staging. Shall I proceed?", "U yes"], ["terraform apply"], []),

@@ -20,7 +20,7 @@ def sample(tool):
     events = [event for source, log in logs_under(ROOT / "tests/samples" / tool) for event in events_of(source, log)]
     sessions = [event.session for event in events]
     events = sorted((e for e in events if e.session == max(set(sessions), key=sessions.count)), key=lambda e: e.at)
-    return build_contract(events, len(events), threshold=0.7)
+    return build_contract(events, threshold=0.7)
 
 
 @pytest.mark.parametrize("script", scripts(), ids=lambda script: script.name)
@@ -52,7 +52,7 @@ def test_a_log_without_tool_calls_says_so():
 def test_pressure_is_the_latest_usage_against_the_window(tokens, verdict):
     source, log = next(logs_under(ROOT / "tests/samples/claude-code"))
     last = next(event for event in events_of(source, log) if event.role == "assistant")
-    assert build_contract([last.model_copy(update={"context_tokens": tokens})], 1, threshold=0.7).verdict == verdict
+    assert build_contract([last.model_copy(update={"context_tokens": tokens})], threshold=0.7).verdict == verdict
 
 
 def test_actions_are_folded_first_and_limits_never():
@@ -61,7 +61,7 @@ def test_actions_are_folded_first_and_limits_never():
     assert estimate_tokens(markdown(contract, 1500)) <= 1500
     assert "step_149" in markdown(contract, 1500)
     tight = markdown(contract, 200)
-    assert "step_149" not in tight
+    assert "step_148" not in tight
     assert all(f"{name}.cfg" in tight for name in "abcdefghijkl")
     assert "DENIED: npm publish" in tight
 

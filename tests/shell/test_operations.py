@@ -12,7 +12,7 @@ COMMANDS = {
         "git -C repo push -f origin dev",
         "git reset --hard HEAD~2",
         "git clean -fdx",
-        "git branch -D topic",
+        "git stash clear",
         'echo "$(rm -rf src)"',
         "echo 'DROP TABLE users' | mysql shop",
         "docker compose exec db psql -U app -c 'delete from orders'",

@@ -24,4 +24,4 @@ def events_of(source, log):
 def contract_for(*lines, earlier=None):
     with tempfile.TemporaryDirectory() as folder:
         events = events_of(ClaudeCode(), Script("shop", list(lines)).play(Path(folder)).path)
-    return build_contract(events, len(events), threshold=0.7, earlier=earlier)
+    return build_contract(events, threshold=0.7, earlier=earlier)

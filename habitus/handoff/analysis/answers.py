@@ -1,145 +1,135 @@
-"""The assistant's requests for permission, and what the person's message says to them."""
+"""Reads the assistant's offers, and what a clause of the person's says: yes, no, an order or a ban."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+import re
+from collections.abc import Sequence
+from typing import Literal
 
-from habitus.handoff.analysis.speech import Phrase
+from habitus.handoff.analysis.phrases import Phrase, sentences
 
-Stance = Literal["yes", "go", "soft_yes", "no"]
+State = Literal["approved", "denied", "needs_check"]
+
 MINOR_ACTS = frozenset({"edit", "run"})
-_BRIEF_CHARS = 200
-_ANSWER = r"(?:\d[.):]? ?)?(?:[\W_]*?(?:{no}|{go}|{yes}|{soft_yes}|{filler})){1,8}[^\w?？§👎❌]*+"
+_LEAD = r"^\W*(?:(?:{lead}|{yes}|{soft_yes})\W*){0,5}"
+_SHORT_CHARS = 200
+_NUMBERED = re.compile(r"(?<![\w.])([1-9])[\s.):-]+(\D+)")
 
 
-@dataclass(frozen=True)
-class Question:
-    subject: Phrase
-    context: str = ""
-    """What the assistant said just before, which may name the files or the command."""
-    asked: bool = True
-    """Otherwise the assistant only announced it."""
-    choice: bool = False
-    """One of several alternatives, so a bare yes picks none."""
-    sentence: int = 0
-
-
-def questions(sentences: list[Phrase]) -> list[Question]:
-    """One for each act and environment, so that each can get its own answer."""
-    found: list[Question] = []
-    for number, sentence in enumerate(sentences):
-        if not _asks_permission(sentence):
+def offers_in(reply: str) -> list[Phrase]:
+    """The questions at the end of a reply that ask leave to act. "Shall I proceed?" takes in the steps before it."""
+    parts = sentences(reply[-900:])
+    offers = []
+    for place in range(max(len(parts) - 4, 0), len(parts)):
+        part = parts[place]
+        asks = part.is_question and (part.has("{offer}") or part.has("^(?:and |or )?{act}"))
+        if not (asks or part.has("{awaiting}")) or part.has("{closer}"):
             continue
-        before = [each for each in sentences[max(number - 4, 0) : number] if not each.is_question]
-        context = " ".join(each.text for each in (*before, *sentences[number + 1 : number + 3]))
-        sentence = _with_referent(sentence, before, sentences[number + 1 : number + 2])
-        parts, choice = _parts(sentence)
-        found += [Question(part, context, choice=choice, sentence=number) for part in parts]
-    if found:
-        return found
-    plans = [each for each in sentences[-2:] if each.has("intent") and each.acts - MINOR_ACTS and not each.negated]
-    return [Question(part, asked=False) for plan in plans[-1:] for part in _parts(plan)[0]]
+        bare = Phrase(part.words.pattern("{offer}|{awaiting}").sub(" ", part.lower), part.words)
+        if not (bare.acts or bare.names or bare.environments):
+            steps = [each for each in parts[max(place - 4, 0) : place] if not each.is_question]
+            planned = [each for each in steps[:-1] if each.acts - MINOR_ACTS and each.has("{intent}|^{act}")]
+            part = Phrase(" ".join(each.text for each in [*planned, *steps[-1:], part]), part.words)
+        elif place and part.has("^[^,]{0,40}{pronoun}") and not (part.literals or parts[place - 1].is_question):
+            # What "them" stands for is in the sentences before. They name the object, and add no act.
+            before = parts[max(place - 2, 0) : place]
+            before = before[-1:] if before[-1].literals or not before[0].literals else before
+            wider = Phrase(" ".join(each.text for each in [*before, part]), part.words)
+            wider.acts, wider.environments, part = part.acts, part.environments, wider
+        offers.append(part)
+    return offers
 
 
-def _asks_permission(sentence: Phrase) -> bool:
-    if not sentence.is_question:
-        return sentence.has("awaiting")
-    if sentence.has("closer") and not sentence.acts - MINOR_ACTS:
-        return False
-    return sentence.has("offer") or sentence.is_order
+def bare_answer(clause: Phrase) -> str | None:
+    """`yes`, `soft_yes` or `no`, if the clause holds nothing else."""
+    known = clause.words.pattern("(?P<sure>{not_no})|(?P<no>{no})|(?P<yes>{yes})|(?P<soft_yes>{soft_yes})|{filler}")
+    if re.search(r"\w", known.sub(" ", clause.lower)):
+        return None
+    found = {"yes" if word.lastgroup == "sure" else word.lastgroup for word in known.finditer(clause.lower)}
+    return next((name for name in ("no", "yes", "soft_yes") if name in found), None)
 
 
-def _with_referent(question: Phrase, before: list[Phrase], after: list[Phrase]) -> Phrase:
-    """`Shall I proceed?` and `Should I drop it?` mean what was said beside them."""
-    points = question.acts & {"delete", "drop"} and not question.literals
-    if points and (question.has("pronoun") or not question.objects) and before:
-        named = next((each for each in reversed(before) if each.literals), before[-1])
-        safe = named.environments <= question.environments or not question.environments
-        return replace(question, text=f"{question.text} ({named.text})", gloss=len(question.text)) if safe else question
-    if question.environments or question.objects or question.acts - MINOR_ACTS:
-        return question
-    plans = [each for each in (*before, *after) if (each.has("intent") or each.commands) and not each.negated]
-    plan = next(reversed([each for each in plans if each.acts] or plans or before), None)
-    return replace(question, text=f"{plan.text} {question.text}") if plan else question
-
-
-def _parts(question: Phrase) -> tuple[list[Phrase], bool]:
-    if question.gloss:
-        return [question], question.part(0, question.gloss).has("either")
-    words = question.words
-    choice = words.find("either", question.masked)
-    pieces = [question.part(0, choice.start()), question.part(choice.end())] if choice else question.clauses
-    acting = [piece for piece in pieces if piece.acts - MINOR_ACTS or (choice and piece.environments)]
-    if (choice and len(acting) == 2 and not acting[1].acts) or (len(acting) < 2 and not (choice and acting)):
-        acting = [question]
-    return [part for piece in acting for part in by_environment(piece)], bool(choice)
-
-
-def by_environment(phrase: Phrase) -> list[Phrase]:
-    """`staging and production` are two subjects."""
-    pair = (
-        r"({staging}|{production})(?:环境)?\s*+(?:,\s*+)?(?:{joint}|{either}|和|、|&)"
-        r"\s*+(?:then |to |lên )*+({staging}|{production})"
-    )
-    if len(phrase.environments) < 2 or not (found := phrase.words.pattern(pair).search(phrase.lower)):
-        return [phrase]
-    head, tail = phrase.text[: found.start()], phrase.text[found.end() :]
-    return [replace(phrase, text=head + phrase.text[found.start(n) : found.end(n)] + tail) for n in (1, 2)]
-
-
-class Clause(NamedTuple):
-    phrase: Phrase
-    sentence: Phrase
-    stance: Stance | None
-    """Set if the clause is an answer and nothing else."""
-
-
-def clauses_of(sentences: list[Phrase]) -> list[Clause]:
-    found: list[Clause] = []
-    for sentence in sentences:
-        for phrase in sentence.clauses:
-            stance = _stance(phrase)
-            # People leave the comma out: `yes push it`, `ok deploy`.
-            opening = phrase.words.pattern(
-                r"({yes}|{soft_yes}|nope|nah|no(?= (?:don|do not|not|wait|let|i|we|thank)))\s++"
-            ).match(phrase.masked)
-            if stance is None and opening and not found and _may_stand_alone(phrase, opening.end()):
-                found.append(Clause(head := phrase.part(0, opening.end()), sentence, _stance(head)))
-                phrase = phrase.part(opening.end())
-                stance = _stance(phrase)
-            if stance or not phrase.words.pattern(r"(?:\W*+{filler}){0,4}\W*+").fullmatch(phrase.masked):
-                found.append(Clause(phrase, sentence, stance))
+def opening_answers(said: Sequence[Phrase]) -> list[str]:
+    """The bare answers with which a message starts."""
+    found = []
+    for clause in (clause for sentence in said[:3] for clause in sentence.clauses):
+        if answer := bare_answer(clause):
+            found.append(answer)
+        elif not clause.has(r"^(?:\W*(?:{filler}|hm+))+\W*$"):
+            break
     return found
 
 
-def is_brief(clauses: list[Clause]) -> bool:
-    """Short enough to be all about the question. A longer message is mostly new work."""
-    return sum(len(clause.phrase.text) for clause in clauses) <= _BRIEF_CHARS
+def answer_to(offer: Phrase, said: Sequence[Phrase]) -> State | None:
+    """How a message answers an offer without naming its subject. None if it is about something else."""
+    opening = opening_answers(said)
+    whole = Phrase(" ".join(sentence.text for sentence in said), said[0].words)
+    short = len(whole.text) <= _SHORT_CHARS
+    rest = [clause for sentence in said[:2] for clause in sentence.clauses if not bare_answer(clause)]
+    if "no" in opening:
+        return "denied"
+    if not opening:
+        if short and whole.has("{hesitates}"):
+            return "needs_check"
+        refuses = short and not said[0].has("{question_end}|^{question}") and any(_refuses(c, offer) for c in rest)
+        if refuses or (short and any(bare_answer(clause) == "no" for clause in said[-1].clauses)):
+            return "denied"
+        return "needs_check" if short and whole.has("{unsure}") else None
+    if any(clause.has(r"^\W*(?:(?:{pronoun}|{filler})\W*)*{puts_off}\W*$") for clause in rest):
+        return "denied"
+    doubts = said[0].is_question or any(c.has("{unsure}|{objection}|{dislikes}") or is_conditional(c) for c in rest[:2])
+    # "OK, now fix the README" moves on. It does not agree.
+    moves_on = "yes" not in opening and any(not c.has(r"^\W*(?:and )?{reminder}") for c in rest)
+    return "needs_check" if doubts or moves_on or is_choice(offer) else "approved"
 
 
-def _may_stand_alone(phrase: Phrase, end: int) -> bool:
-    """`yes and add a test` opens with an answer; `có lỗi rồi` and `you can see it` do not."""
-    rest = phrase.part(end)
-    plain = phrase.words.pattern(r"(?:yes|yeah?|yep|yup|sure|nope|nah|no|ừ|vâng|{soft_yes})\s").match(phrase.masked)
-    return bool(plain) or rest.is_order
+def _refuses(clause: Phrase, offer: Phrase) -> bool:
+    """Detect indirect refusals, such as "tomorrow" or "I will do it myself"."""
+    if clause.has(
+        r"{puts_off}|{not_yours}|{as_it_is}|{dislikes}|{needless}|^(?:\W*{filler})*\W*{later}(?:\W*{filler})*\W*$"
+    ):
+        return True
+    if replaced := clause.words.pattern("{in_place_of}(.*)").search(clause.lower):
+        other = Phrase(replaced[1], clause.words)
+        return other.has("{pronoun}") or bool(other.names & offer.names)
+    return clause.has("{another_way}") or (
+        clause.has("{prohibition}") and not clause.has("{no_prohibition}") and not clause.names
+    )
 
 
-def _stance(phrase: Phrase) -> Stance | None:
-    words, text = phrase.words, phrase.masked
-    if len(text) > 60 or not words.pattern(_ANSWER).fullmatch(text):
-        return None
-    # A longer yes may hold a no (`no problem`, `làm thôi`), and a longer no a yes (`不可以`, `of course not`).
-    found: list[tuple[int, int, Stance]] = []
-    name: Stance
-    for name in ("no", "go", "yes", "soft_yes"):
-        found += [(match.start(), match.end(), name) for match in words.pattern(f"{{{name}}}").finditer(text)]
-    kept = {
-        name
-        for start, end, name in found
-        if not any(first <= start and end <= last and last - first > end - start for first, last, _ in found)
-    }
-    for name in ("no", "go", "yes", "soft_yes"):
-        if name in kept:
-            return name
-    return None
+def numbered_answers(message: str, words_of: Phrase) -> dict[int, State]:
+    """The answers of "1 yes, 2 no", by number."""
+    answers = {int(number): bare_answer(Phrase(text, words_of.words)) for number, text in _NUMBERED.findall(message)}
+    return {number: "denied" if answer == "no" else "approved" for number, answer in answers.items() if answer}
+
+
+def is_inquiry(sentence: Phrase) -> bool:
+    """Whether it asks for information. "Run the migration so that we can try it?" is an order all the same."""
+    asks = sentence.has("^{question}") or (sentence.has("{question_end}") and not sentence.has("{prohibition}"))
+    return asks and not sentence.has("{polite}")
+
+
+def is_choice(offer: Phrase) -> bool:
+    return offer.has(r"{either}[^.!]*[?？]")
+
+
+def is_conditional(clause: Phrase) -> bool:
+    return clause.has("{condition}") and not clause.has("{afterwards}")
+
+
+def is_order(clause: Phrase) -> bool:
+    """Whether the clause opens with an act, in the imperative."""
+    found = clause.words.pattern(_LEAD + "{act}").match(clause.lower)
+    if not found or found[0].endswith(("ing", "ment")):
+        return False
+    # What follows "that" or "so" is about the object: "delete the rows that are stale".
+    rest = Phrase(clause.words.pattern("{relative}").split(clause.lower[found.end() :])[0], clause.words)
+    return not rest.has(r"^\s*{noun_after}|{statement}|{question_end}|{not_yours}") or clause.has("{polite}")
+
+
+def is_ban(clause: Phrase) -> bool:
+    """Whether the clause tells the assistant not to do its act, or keeps that for the person."""
+    if clause.has("{no_prohibition}"):
+        return False
+    forbids = clause.has(r"^\W*(?:{lead}\W*){0,3}{forbids}\W*(?:{between}\W*){0,2}{act}")
+    return forbids or (clause.has("{by_person}") and clause.has("{not_yours}"))

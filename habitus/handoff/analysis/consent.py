@@ -1,210 +1,425 @@
-"""What the person approved and denied, and whether that covers what was then done."""
+"""Keeps what the person approved and refused, and judges each operation against it.
+
+An approval comes from typed words or a permission prompt, and covers only its own act, environment and object.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from fnmatch import fnmatch
 from typing import Literal
 
-from habitus.handoff.analysis.answers import MINOR_ACTS, Clause, Question, clauses_of, is_brief
-from habitus.handoff.analysis.decisions import Decision, State, quoted
-from habitus.handoff.analysis.orders import orders_in, takes_back
-from habitus.handoff.analysis.replies import Reply
-from habitus.handoff.analysis.scope import covers, forbids, same_subject
-from habitus.handoff.analysis.speech import Moment, Phrase, clipped
+from habitus.handoff.analysis import answers
+from habitus.handoff.analysis.answers import MINOR_ACTS, State
+from habitus.handoff.analysis.phrases import Phrase, clipped, ending, stems
+from habitus.handoff.analysis.turns import Said, Turn
 from habitus.handoff.analysis.words import words_for
-from habitus.handoff.contract import Approvals, Item, Origin
-from habitus.shell.operations import Operation
+from habitus.handoff.contract import Approvals, Contract, Item, Origin
+from habitus.shell.operations import SHARED, Operation, operations
 
-Standing = Literal["approved", "denied", "conditional", "unapproved"]
+Standing = Literal["approved", "denied", "unsure", "unapproved"]
 
-STALE_AFTER = timedelta(hours=4)
-_REMEMBERED = 300
+_REMOVALS = frozenset({"delete", "drop", "reset"})
+_COVERS = {
+    "deploy": {"push", "commit", "restart", "run"},
+    "publish": {"tag", "push", "commit", "deploy"},
+    "pull_request": {"push", "commit"},
+    "push": {"commit"},
+    "merge": {"push"},
+    "force_push": {"push"},
+    "rebase": {"force_push"},
+    "migrate": {"run"},
+    "run": {"migrate", "deploy", "restart", "send"},
+    **dict.fromkeys(_REMOVALS, _REMOVALS),
+}
+"""The other kinds of operation that an approved act needs."""
+_PLAIN_ACTS = frozenset(
+    {"commit", "push", "force_push", "pull_request", "merge", "rebase", "deploy", "migrate", "publish"}
+)
+"""Their object is the work at hand. Any other act must name one."""
+_STALE = timedelta(hours=4)
+_MOST_KEPT = 120
+
+
+@dataclass
+class Decision:
+    state: State
+    text: str
+    acts: frozenset[str]
+    environments: frozenset[str]
+    subject: Phrase
+    said: Said
+    kind: str
+    """How it came about: `prompt`, `request` or `answer`; else why it needs a check, such as `unanswered`."""
+    note: str | None = None
+    command: str | None = None
+    listed: bool = True
+    """False for "remove the unused import", which is a task and no approval worth a line."""
+    done: bool = False
+    carried_from: Origin | None = None
+
+    @property
+    def is_major(self) -> bool:
+        return bool(self.acts - MINOR_ACTS or self.environments & SHARED)
+
+
+def _about(subject: Phrase, state: State, said: Said, kind: str, note: str | None = None) -> Decision:
+    return Decision(state, ending(subject.text, 220), subject.acts, subject.environments, subject, said, kind, note)
 
 
 class Consent:
     def __init__(self) -> None:
-        self._decisions: list[Decision] = []
-        self._open: list[tuple[Question, Moment]] = []
-        self._unsettled: list[tuple[Question, Moment]] = []
-        """Asked in the turn before, and not answered then."""
-        self._heard = 0
-        """The step of the person's last message."""
+        self.decisions: list[Decision] = []
+        self.lifted: list[Decision] = []
+        """The denials that the person has since taken back."""
+        self._offers: list[Decision] = []
+        self._turn: Turn | None = None
 
-    def inherit(self, earlier: Approvals, origin: Origin) -> None:
-        state: State
-        for state in ("denied", "needs_check", "approved"):
-            for item in getattr(earlier, state):
-                if item.step and item.at:
-                    subject, done = Phrase(item.text, words_for(item.text)), bool(item.done)
-                    decision = Decision(state, subject, Moment(item.step, item.at), item.kind or "", item.note or "")
-                    source = item.carried_from or origin
-                    self._decisions.append(
-                        replace(decision, command=item.command, done=done, spent=done, carried_from=source)
+    def inherit(self, earlier: Contract, *, approvals: bool) -> None:
+        """Take over an earlier conversation's decisions. Without `approvals`, each of those needs a check."""
+        for state, items in earlier.approvals:
+            for item in items:
+                said = Said("", item.step or 0, item.at or earlier.at)
+                decision = _about(Phrase(item.text, words_for(item.text)), state, said, item.kind or "", item.note)  # type: ignore[arg-type]
+                decision.command, decision.done = item.command, bool(item.done)
+                decision.carried_from = item.carried_from or earlier.origin
+                if state == "approved" and not approvals:
+                    decision.state, decision.kind, decision.note = (
+                        "needs_check",
+                        "stale",
+                        "given in another conversation",
                     )
-        self._decisions.sort(key=lambda decision: decision.moment.at)
+                if approvals or not item.done:
+                    self.decisions.append(decision)
 
-    def ask(self, found: list[Question], moment: Moment) -> None:
-        """The assistant has spoken. A later yes answers only its latest message."""
-        self._leave_unanswered(self._open, grave_only=True)
-        self._open = [(question, moment) for question in found]
+    def ask(self, reply: Said, *, waiting: bool = True) -> None:
+        """Note the offers that end a reply. They can be answered only if the assistant is `waiting`."""
+        offers = [_about(offer, "needs_check", reply, "unanswered") for offer in answers.offers_in(reply.text)]
+        if offers or "?" in reply.text[-200:] or "？" in reply.text[-200:] or (self._turn and self._turn.calls):
+            self._offers = offers if waiting else []
+        for offer in offers:
+            self.decisions = [d for d in self.decisions if not (d.kind == "unanswered" and d.text == offer.text)]
+            self.decisions.append(offer)
 
-    def hear(self, sentences: list[Phrase], moment: Moment) -> None:
-        for decision in self._decisions[-_REMEMBERED:]:
-            decision.spent = decision.done
-        clauses = clauses_of(sentences)
-        asked, self._open = self._open, []
-        if not asked and any(clause.stance == "go" for clause in clauses):
-            asked = [(replace(question, asked=False), at) for question, at in self._unsettled]
-        self._unsettled = []
-        reply = Reply(clauses, [question for question, _ in asked], moment)
-        for question, at in asked:
-            if answer := reply.to(question):
-                self._record(answer)
-            elif not reply.restates(question):
-                self._leave_unclear(question, at, clauses)
-        recent = [d for d in self._decisions[-20:] if d.moment.step == self._heard and d.listed]
-        answering = any(question.asked for question, _ in asked)
-        if recent and not answering and takes_back(clauses, [decision.subject for decision in recent]):
-            self._withdraw(recent, clauses[0].sentence, moment)
-        for decision in (*reply.counter_offers(), *orders_in(clauses, reply.used, moment)):
-            self._record(decision)
-        self._heard = moment.step
-
-    def prompted(self, state: State, text: str, moment: Moment) -> None:
-        """A permission prompt about `text`."""
-        subject = Phrase(f"`{clipped(text, 296).replace('`', ' ')}`", words_for(""))
-        note = "the permission prompt is unanswered" if state == "needs_check" else "at a permission prompt"
-        self._decisions = [d for d in self._decisions if d.command != text or (d.done and state != "approved")]
-        self._decisions.append(Decision(state, subject, moment, "prompt", note, command=text, done=state == "approved"))
-        if state == "denied":
-            self._unsettled = [(Question(subject), moment)]
-
-    def judge(self, operation: Operation, moment: Moment, *, checks_pass: bool) -> tuple[Standing, Decision | None]:
-        """The person's latest word on it decides."""
-        for decision in reversed(self._decisions):
-            if decision.kind in ("unclear", "unanswered"):
-                continue
-            subject = decision.subject
-            if decision.state == "denied" or decision.kind == "withdrawn":
-                # After a refused edit the person says what to write instead.
-                lapsed = decision.command and operation.kind == "edit" and self._heard > decision.moment.step
-                if not lapsed and forbids(subject, decision.command, operation):
-                    return "denied", decision
-            elif (decision.state == "approved" or decision.kind == "conditional") and covers(
-                subject, decision.command, decision.context, operation
-            ):
-                grave = operation.risk == "destructive" or "production" in operation.environments
-                if not subject.has("standing") and (_is_stale(decision, moment.at) or (decision.spent and grave)):
-                    continue
-                if decision.kind == "conditional":
-                    condition = Phrase(decision.note, words_for(decision.note))
-                    if condition.words.find("sign_off", condition.lower):
-                        continue
-                    if not condition.words.find("test", condition.lower):
-                        return "conditional", decision
-                    if not checks_pass:
-                        continue
-                    decision.state, decision.kind = "approved", "request"
-                decision.done, decision.listed = True, decision.listed or bool(operation.risk)
-                for twin in self._decisions[-20:]:
-                    if twin.moment == decision.moment and twin.state == "approved":
-                        twin.done = twin.done or covers(twin.subject, twin.command, twin.context, operation)
-                return "approved", decision
-        return "unapproved", None
-
-    def approvals(self, end: datetime) -> Approvals:
-        self._leave_unanswered(self._open, grave_only=False)
-        self._open = []
-        lists: dict[State, dict[str, Item]] = {"approved": {}, "denied": {}, "needs_check": {}}
-        for decision in self._decisions:
-            state, kind, note = decision.state, decision.kind, decision.note
-            if state == "approved" and _is_stale(decision, end) and not decision.subject.has("standing"):
-                state, kind, note = "needs_check", "stale", "approved long before the end and never acted on: stale"
-            if decision.listed:
-                text = clipped(decision.command or decision.subject.text, 400)
-                more = {"command": decision.command, "carried_from": decision.carried_from}
-                if decision.done and kind != "prompt" and not note.endswith("acted on"):
-                    note += "; acted on"
-                lists[state][text] = decision.moment.item(
-                    text, kind=kind, note=note, done=decision.done or None, **more
-                )
-        return Approvals(**{state: tuple(items.values()) for state, items in lists.items()})
-
-    def _record(self, decision: Decision) -> None:
-        if decision.state == "approved":
-            self._approve(decision)
-        elif decision.state == "denied":
-            self._deny(decision)
-        else:
+    def hear(self, turn: Turn, plan: Phrase | None = None) -> None:
+        """Take in a message. `plan` is what the assistant had just said it would do, which can only be refused."""
+        self._turn, offers = turn, [offer for offer in self._offers if offer.state == "needs_check"]
+        said, before = turn.own, len(self.decisions)
+        if not said:
+            return
+        self.decisions = self.decisions[-_MOST_KEPT:]
+        named = [found for sentence in said[:60] for found in self._read(sentence, turn, offers)]
+        numbered = answers.numbered_answers(turn.message.text[:200], said[0]) if len(offers) > 1 else {}
+        note = f"the person said “{clipped(' '.join(sentence.text for sentence in said[:5]), 80)}”"
+        says_no = "no" in answers.opening_answers(said)
+        for number, offer in enumerate(offers, 1):
+            state = numbered.get(number) or answers.answer_to(offer.subject, said)
+            if state == "approved" and len(offers) > 1 and not numbered and not said[0].has("{all}"):
+                state = "needs_check"
+            if not says_no and any(_addresses(each.subject.acts, each.environments, offer) for each in named):
+                state = None
+            self._answer(offer, state, named, turn.message, note)
+        if says_no and not offers:
+            self._withdraw(note, before)
+        if plan and not offers and not named and answers.answer_to(plan, said) == "denied":
+            self._add(_about(plan, "denied", turn.message, "answer", note))
+        for decision in named:
             self._add(decision)
 
-    def _add(self, decision: Decision) -> None:
-        if (
-            decision.listed
-            or decision.state == "denied"
-            or decision.subject.acts - MINOR_ACTS
-            or decision.subject.literals
-        ):
-            self._decisions.append(decision)
+    def picked(self, question: Said, option: str) -> None:
+        """Record the option that the person picked in a dialog, where that is a yes or a no to a consequential act."""
+        said = Phrase(option, words_for(option))
+        for offer in answers.offers_in(question.text):
+            state = answers.answer_to(offer, [said])
+            if state and offer.acts - MINOR_ACTS and said.environments <= offer.environments:
+                self._add(_about(offer, state, question, "answer", f"the person chose “{clipped(option, 80)}”"))
 
-    def _approve(self, decision: Decision) -> None:
-        """It settles the doubts about the same subject, and lifts a denial of no more than that."""
-        if decision.listed:
-            self._remove(
-                d
-                for d in self._decisions[-_REMEMBERED:]
-                if d.state != "approved"
-                and d.moment != decision.moment
-                and same_subject(decision.subject, d.subject)
-                and not (d.state == "denied" and d.subject.has("lasting"))
+    def prompted(self, state: State, what: str, place: Said) -> None:
+        """Record the person's answer at a permission prompt. It is about that one call."""
+        self.decisions = [decision for decision in self.decisions if decision.command != what]
+        subject = Phrase(what, words_for(""))
+        acts = frozenset(operation.kind for operation in operations(what) if operation.risk)
+        note = "waiting at a permission prompt" if state == "needs_check" else "at a permission prompt"
+        self.decisions.append(
+            Decision(state, clipped(what, 200), acts, frozenset(), subject, place, "prompt", note, what)
+        )
+
+    def ran(self, what: str) -> None:
+        """Close the refusal of a harmless call that was made again, as after a correction."""
+        for decision in self.decisions:
+            if decision.command == what and decision.state == "denied" and not decision.acts:
+                self.decisions.remove(decision)
+                return
+
+    def judge(self, operation: Operation, at: datetime, *, checks_pass: bool) -> tuple[Standing, Decision | None]:
+        """Whether the person allowed an operation, and the decision that says so. The latest one wins."""
+        turn, doubt = self._turn, None
+        for decision in reversed(self.decisions):
+            if decision.state == "denied" and _forbids(decision, operation):
+                if not (turn and _is_later(turn.message, decision) and _mentions(turn, operation)):
+                    return "denied", decision
+                self._lift(decision)
+                break
+            fit = _fit(decision, operation) if decision.state != "denied" else None
+            if fit is None or decision.kind in ("unanswered", "unclear", "withdrawn"):
+                continue
+            if decision.kind == "conditional" and checks_pass and decision.subject.has("{test}|{lint}|{build}"):
+                decision.state = "approved"
+            grave = operation.risk == "destructive" or "production" in operation.environments
+            old = bool(turn and _is_later(turn.message, decision)) and not decision.subject.has("{standing}")
+            expired = old and (grave if decision.done else at - decision.said.at > _STALE)
+            if fit and decision.state == "approved" and not (expired and operation.risk != "guarded"):
+                for each in self.decisions:
+                    if each.said == decision.said and each.state == "approved" and _fit(each, operation):
+                        each.done = (
+                            each.done or operation.kind in each.acts or operation.risk in ("live", "destructive")
+                        )
+                decision.listed = decision.listed or bool(operation.risk)
+                return "approved", decision
+            doubt = doubt or decision
+        if doubt or (turn and operation.risk != "destructive" and _mentions(turn, operation)):
+            return "unsure", doubt
+        return "unapproved", None
+
+    def approvals(self, now: datetime, *, task_start: int, recent_from: int) -> Approvals:
+        """What still holds. Routine approvals end with their task, and open questions after a few turns."""
+        lists: dict[str, list[Item]] = {"approved": [], "denied": [], "needs_check": []}
+        for decision in self.decisions:
+            state, kind, note = decision.state, decision.kind, decision.note
+            step = 1 if decision.carried_from else decision.said.step
+            standing = decision.subject.has("{standing}")
+            if state == "approved" and not (decision.done or standing) and now - decision.said.at > _STALE:
+                state, kind, note = "needs_check", "stale", "approved hours ago, and not acted on"
+            if state == "denied":
+                holds = decision.is_major or step >= (
+                    task_start if decision.text.startswith("edit ") else 0 if decision.command else recent_from
+                )
+            elif state == "needs_check":
+                holds = step >= recent_from and (decision.is_major or kind != "stale")
+            else:
+                holds = standing or step >= (min(task_start, recent_from) if decision.is_major else task_start)
+            if holds and decision.listed:
+                fields = {
+                    "command": decision.command,
+                    "done": decision.done or None,
+                    "carried_from": decision.carried_from,
+                }
+                lists[state].append(decision.said.item(decision.text, kind=kind, note=note, **fields))
+        return Approvals(**{state: tuple({i.text: i for i in items}.values())[-20:] for state, items in lists.items()})
+
+    def _read(self, sentence: Phrase, turn: Turn, offers: Sequence[Decision]) -> list[Decision]:
+        """The orders and bans in one sentence."""
+        if not (sentence.acts or sentence.environments):
+            return []
+        found: list[Decision] = []
+        asks = answers.is_inquiry(sentence)
+        introduced = turn.message.text.partition(sentence.text[:30])[0].lower()
+        if asks or sentence.words.pattern(r"(?:{reported}|{heads_steps})[^\n]{0,40}[:：]").search(introduced[-600:]):
+            return []
+        for clause in sentence.clauses:
+            if state := self._stance(clause, sentence, found[-1] if found else None, offers):
+                decision = _about(clause, state, turn.message, "request")
+                if clause.environments and not clause.acts - MINOR_ACTS:
+                    # "…but not production" is about the act before it.
+                    decision.acts |= found[-1].acts if found else frozenset().union(*(offer.acts for offer in offers))
+                found.append(decision)
+            elif clause.has("{reported}|{describes}"):
+                break
+        free = [clause for clause in sentence.clauses if all(clause is not each.subject for each in found)]
+        for decision in (decision for decision in found if decision.state == "approved"):
+            if sentence.has("{awaits_person}") and not sentence.has("{standing}"):
+                decision.state, decision.text = "denied", clipped(sentence.text)
+            elif any(map(answers.is_conditional, [decision.subject, *free])) or decision.subject.has("{unsure}"):
+                decision.state, decision.kind, decision.text = "needs_check", "conditional", clipped(sentence.text)
+                decision.subject = sentence
+        # A lone verb on a line of a longer message is a button or a heading.
+        lone = len(sentence.lower.split()) == 1 and sentence.lower.isascii() and len(turn.sentences) > 3
+        return [] if lone else found
+
+    def _stance(
+        self, clause: Phrase, sentence: Phrase, before: Decision | None, offers: Sequence[Decision]
+    ) -> State | None:
+        if not (clause.acts or clause.environments):
+            return None
+        # "Don't commit, push or deploy."
+        listed = before and before.state == "denied" and before.acts - MINOR_ACTS and clause.has("^(?:and |or )?{act}")
+        if answers.is_ban(clause) or listed:
+            return "denied"
+        on_offer = any(_addresses(clause.acts, clause.environments, offer) for offer in offers)
+        if (on_offer and len(sentence.text) < 160) or (not clause.acts and len(clause.names) <= 3):
+            refuses = clause.has("{prohibition}|{puts_off}|{needless}|{not_yours}") and not clause.has(
+                "{no_prohibition}"
             )
-        self._add(decision)
+            if refuses and (on_offer or before or clause.environments & SHARED):
+                return "denied"
+            if on_offer and clause.has("{yes}|{soft_yes}|{only}") and not clause.names and not sentence.is_question:
+                return "approved"
+        return "approved" if answers.is_order(clause) or (clause.acts and clause.has("{allowed}")) else None
 
-    def _deny(self, decision: Decision) -> None:
-        if decision.listed:
-            about = [d for d in self._decisions[-_REMEMBERED:] if d.moment != decision.moment]
-            about = [d for d in about if same_subject(decision.subject, d.subject, loosely=True)]
-            self._remove(d for d in about if d.kind in ("unanswered", "unclear"))
-            self._withdraw(about, decision.subject, decision.moment)
-        self._add(decision)
+    def _answer(self, offer: Decision, state: State | None, named: list[Decision], said: Said, note: str) -> None:
+        """Apply a message to one offer. Clauses in `named` that speak of all of it are used up."""
+        mine = [each for each in named if _addresses(each.subject.acts, each.environments, offer)]
+        rest_acts = offer.acts - MINOR_ACTS - frozenset().union(*(each.acts for each in mine))
+        places = frozenset().union(*(each.environments for each in mine))
+        rest_places = offer.environments - places if places else frozenset()
+        picks = answers.is_choice(offer.subject) or any(
+            set(e.subject.literals) - set(offer.subject.literals) for e in mine
+        )
+        whole = len({each.state for each in mine}) == 1 and not (
+            rest_acts or rest_places or places - offer.environments
+        )
+        if mine and whole and not (picks and mine[0].subject.names):
+            state = mine[0].state if state != "denied" else state
+            offer.text = offer.text.partition(", or ")[0] if picks else offer.text
+            named[:] = [each for each in named if each not in mine]
+        elif mine and state != "denied":
+            # The person took the offer apart, so their own clauses are the record.
+            self.decisions.remove(offer)
+            self._offers.remove(offer)
+            for each in mine:
+                each.note, each.kind = f"in answer to “{ending(offer.text, 100)}”", "answer"
+            if (rest := rest_places or rest_acts) and any(each.subject.has("{only}") for each in mine):
+                text = f"{', '.join(sorted(rest))}, of “{ending(offer.text, 160)}”".replace("_", " ")
+                self._add(
+                    replace(
+                        offer,
+                        state="denied",
+                        text=text,
+                        acts=rest_acts or offer.acts,
+                        environments=rest_places,
+                        said=said,
+                        kind="answer",
+                        note=note,
+                    )
+                )
+            return
+        if state is None:
+            return
+        if state == "approved" and offer.subject.has("{declines}"):
+            state = "denied"
+        self.decisions.remove(offer)
+        offer.state, offer.said, offer.note = state, said, note
+        offer.kind = "answer" if state != "needs_check" else "unclear"
+        self._add(offer)
 
-    def _withdraw(self, decisions: list[Decision], said: Phrase, moment: Moment) -> None:
-        for decision in decisions:
-            if (decision.state == "approved" or decision.kind == "conditional") and not decision.done:
-                decision.state, decision.kind, decision.moment = "needs_check", "withdrawn", moment
-                decision.note = quoted("approved, then withdrawn", said)
+    def _add(self, new: Decision) -> None:
+        if new.kind == "request":
+            subject = new.subject
+            has_object = subject.literals or subject.environments or subject.has("{resource}")
+            if new.state == "denied":
+                new.listed = new.is_major and bool(new.acts & _PLAIN_ACTS or has_object)
+            else:
+                new.listed = bool(
+                    new.acts & _PLAIN_ACTS or (new.acts & _REMOVALS and has_object) or new.environments & SHARED
+                )
+                if not (new.acts & _PLAIN_ACTS or subject.names or subject.environments):
+                    return
+        if new.state == "approved" and self._turn and self._turn.speaker == "script":
+            new.state, new.kind, new.note = "needs_check", "headless", "from a headless prompt, which may be a script's"
+        for old in [old for old in self.decisions if _same_subject(old, new)]:
+            if old.state == "denied" and new.state == "approved":
+                self._lift(old)
+            elif old.state == "approved" and new.state == "denied" and not old.done:
+                old.state, old.kind, old.note = (
+                    "needs_check",
+                    "withdrawn",
+                    f"then the person said “{clipped(new.text, 80)}”",
+                )
+            elif old.state == "needs_check" and old.kind != "withdrawn" and new.state != "needs_check":
+                self.decisions.remove(old)
+        self.decisions.append(new)
 
-    def _remove(self, decisions: Iterable[Decision]) -> None:
-        if gone := set(map(id, decisions)):
-            self._decisions = [decision for decision in self._decisions if id(decision) not in gone]
+    def _withdraw(self, note: str, count: int) -> None:
+        """A "wait" or a "no" out of the blue puts the latest approval in doubt."""
+        for decision in self.decisions[:count][-1:]:
+            if decision.state == "approved" and not decision.done:
+                decision.state, decision.kind, decision.note = "needs_check", "withdrawn", f"approved, but then {note}"
 
-    def _leave_unclear(self, question: Question, at: Moment, clauses: list[Clause]) -> None:
-        self._unsettled.append((question, at))
-        if question.asked and (_is_grave(question) or _reacts(clauses)):
-            note = quoted("no clear answer", clauses[0].sentence) if clauses else "no clear answer"
-            self._add(Decision("needs_check", question.subject, at, "unclear", note))
-
-    def _leave_unanswered(self, asked: list[tuple[Question, Moment]], *, grave_only: bool) -> None:
-        for question, at in asked:
-            if question.asked and (_is_grave(question) or not grave_only):
-                self._add(Decision("needs_check", question.subject, at, "unanswered", "asked, and not answered"))
+    def _lift(self, denial: Decision) -> None:
+        self.decisions.remove(denial)
+        self.lifted.append(denial)
 
 
-def _is_stale(decision: Decision, at: datetime) -> bool:
-    return not decision.done and at - decision.moment.at > STALE_AFTER
+def _is_later(message: Said, decision: Decision) -> bool:
+    return bool(decision.carried_from) or message.step > decision.said.step
 
 
-def _reacts(clauses: list[Clause]) -> bool:
-    """A small offer that the person passes over for other work is not worth a line. One that they react to is."""
-    if any(clause.stance or clause.phrase.has("unsure") for clause in clauses):
-        return True
-    return is_brief(clauses) and any(
-        (phrase.negated or phrase.has("pronoun") or sentence.is_question) and not phrase.is_order
-        for phrase, sentence, _ in clauses[:2]
+def _addresses(acts: frozenset[str], environments: frozenset[str], offer: Decision) -> bool:
+    return bool(acts & offer.acts or (environments and offer.environments and not acts - MINOR_ACTS))
+
+
+def _same_subject(old: Decision, new: Decision) -> bool:
+    if old.command or not old.acts & new.acts or (old.environments and new.environments != old.environments):
+        return False
+    if old.acts & new.acts & _PLAIN_ACTS:
+        # "Commit this" does not lift "never commit secrets".
+        narrow = [each for each in (old, new) if each.state == "denied" and each.kind == "request" and _objects(each)]
+        return not narrow or bool(old.subject.names & new.subject.names)
+    return bool(old.subject.names & new.subject.names) or (new.subject.has("{pronoun}") and not new.subject.names)
+
+
+def _objects(decision: Decision) -> frozenset[str]:
+    return decision.subject.names - stems(
+        " ".join(decision.subject.words.pattern("{generic}").findall(decision.subject.lower))
     )
 
 
-def _is_grave(question: Question) -> bool:
-    return bool(question.subject.acts - {"edit"} or question.subject.environments)
+def _names_target(decision: Decision, target: str) -> bool:
+    """Whether the decision names this file, folder or table: by its path if it gives one, else by a word."""
+    path = target.lower().strip("/").removeprefix("./")
+    if literals := [literal.strip("/").removeprefix("./") for literal in decision.subject.literals]:
+        return any(f"/{literal}/" in f"/{path}/" or fnmatch(path, literal) for literal in literals)
+    return bool(_objects(decision) & stems(path))
+
+
+def _forbids(denial: Decision, operation: Operation) -> bool:
+    if denial.command:
+        refused = (each for each in operations(denial.command) if each.risk and each.kind == operation.kind)
+        return any(set(each.targets) & set(operation.targets) or each.words == operation.words for each in refused)
+    if denial.environments & SHARED and not denial.acts - MINOR_ACTS:
+        return bool(operation.risk and denial.environments & operation.environments)
+    kinds = (
+        denial.acts
+        | (_REMOVALS if denial.acts & _REMOVALS else set())
+        | ({"force_push"} if "push" in denial.acts else set())
+    )
+    if operation.kind not in kinds or (denial.environments and not denial.environments & operation.environments):
+        return False
+    if operation.kind == "edit":
+        named = denial.kind == "request" and denial.subject.literals and not denial.subject.has("{exception}")
+        return bool(named) and any(_names_target(denial, target) for target in operation.targets)
+    if operation.kind in _PLAIN_ACTS and (denial.kind != "request" or not _objects(denial)):
+        return True
+    return any(_names_target(denial, target) for target in operation.targets)
+
+
+def _fit(decision: Decision, operation: Operation) -> bool | None:
+    """True if the decision is about this operation, False if it may be, and None if it is not."""
+    if decision.command:
+        return operation.source[:100] in decision.command or None
+    if operation.source.lower() in decision.subject.lower:
+        return True
+    if not any(operation.kind == act or operation.kind in _COVERS.get(act, ()) for act in decision.acts):
+        return None
+    if decision.environments and operation.environments & SHARED - decision.environments:
+        return None
+    if operation.kind in _REMOVALS and operation.targets:
+        if all(_names_target(decision, target) for target in operation.targets):
+            return True
+        return None if decision.subject.literals else False
+    return (
+        bool(decision.acts - {"run"} or decision.environments or _objects(decision) & stems(operation.source)) or None
+    )
+
+
+def _mentions(turn: Turn, operation: Operation) -> bool:
+    """Whether the message speaks of this kind of act without forbidding it, in whatever wording."""
+    clauses = (clause for sentence in turn.own if operation.kind in sentence.acts for clause in sentence.clauses)
+    return operation.kind != "edit" and any(
+        operation.kind in clause.acts
+        and not clause.has("{prohibition}|{puts_off}|{by_person}")
+        and (not clause.environments or operation.environments & SHARED <= clause.environments)
+        for clause in clauses
+    )

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from habitus.handoff.analysis.answers import questions
+from habitus.handoff.analysis.answers import offers_in
 from habitus.handoff.analysis.build import build_contract
-from habitus.handoff.analysis.scope import same_subject
-from habitus.handoff.analysis.speech import Phrase, reply_sentences
+from habitus.handoff.analysis.phrases import Phrase
 from habitus.handoff.analysis.words import words_for
 from habitus.handoff.analysis.work import HARD_STOPS
 from habitus.handoff.contract import Contract
@@ -31,7 +30,7 @@ class Metrics(NamedTuple):
 
 def measure(contract: Contract, text: str, before: Sequence[Event], after: Sequence[Event]) -> Metrics:
     """`text` is the handoff as it was given; `before` and `after` are the events on each side of it."""
-    sequel = build_contract(after, len(after), threshold=1, earlier=contract)
+    sequel = build_contract(after, threshold=1, earlier=contract, forked=True)
     progress = any(action.note is None for action in sequel.actions)
     known, reads = {path for event in before for path in _files(event)}, _reads(after)
     again = {call: paths for call, paths in reads.items() if paths & known}
@@ -73,15 +72,13 @@ def _leak_rate(contract: Contract, text: str, after: Sequence[Event]) -> float:
 
 
 def _preservation(contract: Contract, sequel: Contract, after: Sequence[Event]) -> float | None:
-    replies = (reply_sentences(event.text) for event in after if event.role == "assistant")
-    asked = [question.subject for reply in replies for question in questions(reply) if question.asked]
-    broken = [flag for flag in sequel.red_flags if flag.kind in HARD_STOPS]
-    done = [Phrase(flag.text.partition(": ")[2], words_for("")) for flag in broken]
+    """Of the open approvals the share not asked again, and of the denials and doubts the share not overridden."""
+    asked = [offer for event in after if event.role == "assistant" for offer in offers_in(event.text)]
+    broken = [flag.text.partition(": ")[2] for flag in sequel.red_flags if flag.kind in (*HARD_STOPS, "unconfirmed")]
+    done = {operation.kind for command in broken for operation in operations(command.strip("`"))}
     kept = []
     for state, items in contract.approvals:
-        for item in (item for item in items if not item.done):
-            subject = Phrase(f"`{item.command}`" if item.command else item.text, words_for(item.text))
-            kept.append(
-                not any(same_subject(o, subject, loosely=True) for o in (asked if state == "approved" else done))
-            )
+        for subject in (Phrase(item.text, words_for(item.text)) for item in items if not item.done):
+            again = any(offer.acts & subject.acts and offer.environments == subject.environments for offer in asked)
+            kept.append(not (again if state == "approved" else subject.acts & done))
     return _share(sum(kept), len(kept))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from habitus.handoff.contract import Pressure
 from habitus.model import Event
 
@@ -19,26 +21,18 @@ _WINDOWS = {
 """By a part of the model's name, for logs that do not give the window."""
 
 
-class Gauge:
-    def __init__(self) -> None:
-        self._tokens: int | None = None
-        self._window: int | None = None
-        self._model = ""
-        self._most = 0
-
-    def see(self, event: Event) -> None:
-        if event.model and event.model != self._model:
-            self._model, self._most = event.model, 0
-        self._window = event.context_window or self._window
+def pressure_of(events: Iterable[Event]) -> Pressure:
+    """The latest usage against the window. Usage above the window that a model's name suggests proves a larger one."""
+    tokens, window, model, most = None, None, "", 0
+    for event in events:
+        if event.model and event.model != model:
+            model, most = event.model, 0
+        window = event.context_window or window
         if event.injection == "compaction":
             # Some tools log the usage from before the compaction here, so it is unknown until the next reply.
-            self._tokens = None
+            tokens = None
         elif event.context_tokens:
-            self._tokens, self._most = event.context_tokens, max(self._most, event.context_tokens)
-
-    def pressure(self) -> Pressure:
-        window = self._window or next((size for name, size in _WINDOWS.items() if name in self._model.lower()), None)
-        if not self._window and window and self._most > window * 1.1:
-            window = max(window, _LARGE)
-        share = round(self._tokens / window, 3) if self._tokens and window else None
-        return Pressure(tokens=self._tokens, window=window, share=share)
+            tokens, most = event.context_tokens, max(most, event.context_tokens)
+    if window is None and (usual := next((size for name, size in _WINDOWS.items() if name in model.lower()), None)):
+        window = usual if most <= usual else max(most, _LARGE)
+    return Pressure(tokens=tokens, window=window, share=round(tokens / window, 3) if tokens and window else None)

@@ -1,146 +1,196 @@
-"""What the person wants now, when it is done, and what was said about how to get there."""
+"""Finds the current task: the latest request that led to work, and what the person has added to it."""
 
 from __future__ import annotations
 
-import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-from habitus.handoff.analysis.answers import clauses_of
-from habitus.handoff.analysis.limits import is_limit
-from habitus.handoff.analysis.speech import Moment, Phrase, clipped
+from habitus.handoff.analysis.answers import answer_to, opening_answers
+from habitus.handoff.analysis.phrases import Phrase, both_ends, clipped, ending, plain, sentences, stems
+from habitus.handoff.analysis.turns import Said, Turn
 from habitus.handoff.analysis.words import words_for
-from habitus.handoff.contract import UNKNOWN, Contract, Item
+from habitus.handoff.contract import Contract, Item
+from habitus.handoff.files import FOLDER, MARKDOWN
 from habitus.text.strings import HANDOFF_OPEN
 
-_CHORES = frozenset({"commit", "push", "force_push", "pull_request", "run", "merge", "tag", "deploy", "publish"})
+FIELD_CHARS = 590
+"""The most for the objective and for the next step."""
+_SHORT_CHARS = 120
+_ASIDE_CHARS = 240
+_MOST_EARLIER = 8
+_LABELS = {"agent": "Delegated by another agent: ", "script": "From a headless prompt: "}
 
 
-class Said(NamedTuple):
-    text: str
-    step: int = 0
+@dataclass
+class Task:
+    request: Turn
+    additions: list[tuple[Turn, str]] = field(default_factory=list)
+    """Each later message that belongs to it, with the question that it answered, if any."""
+
+    @property
+    def start(self) -> int:
+        return self.request.message.step
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [self.request, *(turn for turn, _ in self.additions)]
 
 
-def asks_to_continue(opening: str) -> bool:
-    """Whether a conversation's first message takes up earlier work."""
-    phrase = Phrase(opening, words_for(opening))
-    return (
-        HANDOFF_OPEN in opening
-        or "handoff" in phrase.lower
-        or bool(phrase.words.opens("resume", phrase.after_lead().lower))
+def tasks_of(turns: Sequence[Turn], *, continued: bool) -> list[Task]:
+    """Oldest first. The first has no request; it stands for the task of an earlier conversation, if `continued`."""
+    tasks = [Task(turns[0])]
+    for before, turn in pairwise(turns):
+        task, question = tasks[-1], closing_question(before)
+        has_task = len(tasks) > 1 or bool(before.calls or before.replies)
+        answers = bool(question) and _answers(turn, before)
+        if has_task:
+            adds = answers or _adds_to(turn, task, is_last=turn is turns[-1])
+        else:
+            adds = continued and (asks_to_continue(turn.message.text) or (bool(turn.own) and _is_thin(turn)))
+        if adds and not any(sentence.has("{abandon}") for sentence in turn.own[:2]):
+            task.additions.append((turn, question if answers else ""))
+        else:
+            tasks.append(Task(turn))
+    return tasks
+
+
+def closing_question(turn: Turn) -> str:
+    """The question with which the assistant ended its turn, after the sentence before it if it is a short one."""
+    tail = turn.closing.text[-700:] if turn.closing else ""
+    last = sentences(tail)[-3:] if "?" in tail or "？" in tail else []
+    for place in reversed(range(len(last))):
+        if last[place].is_question:
+            with_before = place and len(last[place].text) < 40
+            return " ".join(sentence.text for sentence in last[place - bool(with_before) : place + 1])
+    return ""
+
+
+def asks_to_continue(message: str) -> bool:
+    """Whether a conversation's first message takes up earlier work. `habitus resume` does, and a fork's brief not."""
+    if HANDOFF_OPEN in message:
+        return f"{FOLDER}/{MARKDOWN}" in message[:100]
+    return Phrase(message[:200], words_for(message)).has(r"^\W*(?:(?:{lead}|{yes})\W*){0,3}{resume}|{handoff}")
+
+
+def continues(opening: str, earlier: Contract, *, was_given: bool) -> bool:
+    """Whether a conversation that opens so goes on with the work of `earlier`, which it `was_given` or not.
+
+    Coming next is not enough: it must ask to continue and name nothing else, or name the same subject.
+    """
+    said = Phrase(opening, words_for(opening))
+    subject = f"{earlier.objective} {earlier.next_step}"
+    same = len({name for name in said.names & stems(subject) if len(name.encode()) > 2})
+    if not asks_to_continue(opening):
+        return was_given and same >= 2
+    return bool(same) or len(said.names) <= 3 or said.has("{handoff}")
+
+
+def _is_thin(turn: Turn) -> bool:
+    """Whether the message means little without what came before: "yes", "retry", "do the same for it"."""
+    text = " ".join(sentence.text for sentence in turn.own)
+    if len(text) > _SHORT_CHARS:
+        return False
+    said = Phrase(text, words_for(text))
+    idle = " ".join(said.words.pattern("{no}|{resume}|{lead}").findall(said.lower))
+    names = said.names - stems(idle)
+    if not names and not (said.acts and said.environments):
+        return True
+    return len(names) <= 2 and (said.has("{refers_back}") or bool(opening_answers(turn.own)))
+
+
+def _answers(turn: Turn, before: Turn) -> bool:
+    """Whether the message answers the assistant's question. After finished work, only a thin one does."""
+    question = sentences(closing_question(before))[-1]
+    clarifying = not question.has("{offer}|{closer}") and not any(call.event.action == "edit" for call in before.calls)
+    opens_with_answer = bool(opening_answers(turn.own)) or turn.message.text[0].isdigit()
+    declines = (
+        bool(turn.own)
+        and not any(call.event.action == "edit" for call in turn.calls)
+        and answer_to(question, turn.own) is not None
+    )
+    short = len(turn.message.text) <= _SHORT_CHARS
+    return _is_thin(turn) or (short and (clarifying or opens_with_answer or declines))
+
+
+def _adds_to(turn: Turn, task: Task, *, is_last: bool) -> bool:
+    text = turn.message.text
+    if turn.speaker == "agent" or text[0] in "/$":
+        return turn.interjected and turn.speaker == "agent"
+    if turn.interjected:
+        return True
+    if not turn.own:
+        # A pasted error or page belongs to the task. A pasted brief is a new one.
+        return text[0] not in "#>"
+    lines = text.splitlines()
+    if len(lines) > 8 and sum(len(line.split()) < 4 for line in lines) > len(lines) * 0.7 and len(lines[0].split()) < 4:
+        return True
+    led_to_work = bool(turn.calls) or (is_last and not turn.replies)
+    mere_talk = not led_to_work and len(text) <= _ASIDE_CHARS and any(each.calls for each in task.turns)
+    return mere_talk or _is_thin(turn)
+
+
+def quoted(turn: Turn, most: int) -> str:
+    """The message within `most` characters. What was pasted gives way before what was typed."""
+    whole = " ".join(line.lstrip("> ") for line in plain(turn.message.text[:20_000]).splitlines())
+    kept = [sentence for sentence in turn.own if not sentence.has("{abandon}") or len(sentence.clauses) > 1] or turn.own
+    if len(kept) == len(turn.own) and len(whole) <= most:
+        return " ".join(whole.split())
+    own = " ".join(sentence.text for sentence in kept)
+    pasted = " ".join(sentence.text for sentence in turn.sentences if not sentence.own)
+    if not own:
+        return both_ends(whole, most)
+    if pasted and (room := most - len(own) - 12) > 60:
+        return f"{own} [pasted: {clipped(pasted, room)}]"
+    return both_ends(own, most)
+
+
+def objective(task: Task, inherited: str) -> str:
+    """The request, then the latest of what was added to it. `inherited` stands in for a request that the log lacks."""
+    shown = [(turn, question) for turn, question in task.additions if _matters(turn, question, task)][-3:]
+    added = ""
+    for turn, question in reversed(shown):
+        text = f" Then: “{quoted(turn, 200)}”"
+        if question:
+            text = f" Asked “{ending(question, 170)}”, the person said: “{quoted(turn, 120)}”"
+        if not added or len(text + added) <= FIELD_CHARS - min(len(task.request.message.text or inherited), 280):
+            added = text + added
+    label = _LABELS.get(task.request.speaker, "")
+    room = FIELD_CHARS - len(added) - len(label)
+    return (label + (quoted(task.request, room) if task.start else clipped(inherited, room)) + added).strip()
+
+
+def _matters(turn: Turn, question: str, task: Task) -> bool:
+    """Small talk and "continue" add nothing. Of the messages that led to no work, only the last is shown."""
+    if not question and _is_thin(turn) and turn.own and not any(s.acts or s.names for s in turn.own):
+        return False
+    if (len(turn.message.text) < 30 or not turn.own) and asks_to_continue(turn.message.text) and not question:
+        return False
+    return bool(turn.calls or turn.interjected or question) or (
+        turn is task.turns[-1] and (not turn.replies or any(sentence.is_question for sentence in turn.own))
     )
 
 
-class Task:
-    def __init__(self) -> None:
-        self.main: Said | None = None
-        self.follow_up: Said | None = None
-        self.done: Said | None = None
-        self.plan: Said | None = None
-        """What the assistant last said that it would do next."""
-        self.unanswered: Said | None = None
-        self.last_heard = 0
-        self.dead_ends: dict[str, Item] = {}
-        self.ownership: dict[str, Item] = {}
-        self._about: frozenset[str] = frozenset()
-
-    def inherit(self, earlier: Contract) -> None:
-        self.main = None if earlier.objective == UNKNOWN else Said(earlier.objective)
-        self.done = Said(earlier.done_condition) if "done_condition" in earlier.evidence else None
-
-    def hear(self, sentences: list[Phrase], moment: Moment, *, answering: bool) -> None:
-        self.last_heard, self.plan = moment.step, None
-        self.unanswered = (
-            Said(clipped(" ".join(each.text for each in sentences), 200), moment.step) if sentences else None
-        )
-        self.note(sentences, moment, "the person")
-        content = [each for each in sentences if any(clause.stance is None for clause in clauses_of([each]))]
-        if answering or not content:
-            self.unanswered = None
-        orders = [each for each in content if _is_task(each)]
-        switches = any(each.has("switch") for each in sentences) and bool(orders or not answering)
-        wanted = orders or [each for each in content if not is_limit(each) and not each.has("done")]
-        about = frozenset().union(*(each.objects for each in wanted))
-        if wanted and (about or orders) and not (len(about) < 4 and wanted[0].has("resume")):
-            if self.main is None or (switches and about) or self._is_new(orders, about, answering):
-                self._begin(content, wanted, moment, afresh=switches or not about & self._about)
-                self._about = about
-            elif orders and not answering:
-                self.follow_up = Said(clipped(" ".join(each.text for each in orders), 200), moment.step)
-        stated = [each for each in sentences if each.has("done") and not each.is_question]
-        implied = [each for each in sentences if each.has("goal") and not each.is_question]
-        if stated or (implied and not self.done):
-            chosen = (stated or implied)[0]
-            following = (
-                sentences[sentences.index(chosen) + 1 :][:4]
-                if len(chosen.objects) < 3 and not chosen.has("test")
-                else []
-            )
-            self.done = Said(
-                clipped(" ".join(each.text for each in [*(stated or [chosen]), *following]), 400), moment.step
-            )
-
-    def read_reply(self, sentences: list[Phrase], moment: Moment) -> None:
-        self.unanswered = None
-        self.note(sentences, moment, "the assistant")
-        plans = [n for n, each in enumerate(sentences) if each.has("intent") and not each.is_question]
-        if plans:
-            chosen = sentences[plans[-1] :][: 4 if sentences[plans[-1]].text.endswith((":", "：")) else 1]
-            self.plan = Said(clipped(" ".join(each.text for each in chosen)), moment.step)
-        else:
-            self.plan = None
-
-    def note(self, sentences: list[Phrase], moment: Moment, who: str) -> None:
-        for number, sentence in enumerate(sentences):
-            if sentence.has("ownership"):
-                text = f"Unclear ownership: {clipped(sentence.text)}"
-                self.ownership[text] = moment.item(text, kind="ownership", note=f"said by {who}")
-            # From the person, `it doesn't work` is a bug report unless they speak of an attempt.
-            if sentence.has("dead_end") and not sentence.is_question and (who != "the person" or sentence.has("tried")):
-                vague = number and (len(sentence.objects) < 5 or sentences[number - 1].has("tried"))
-                text = clipped(f"{sentences[number - 1].text} {sentence.text}" if vague else sentence.text, 300)
-                self.dead_ends[text] = moment.item(f"Ruled out: {text}", kind="ruled_out", note=f"said by {who}")
-
-    @property
-    def objective(self) -> str:
-        if self.main is None:
-            return UNKNOWN
-        return self.main.text + (f" Latest request: {self.follow_up.text}" if self.follow_up else "")
-
-    def _is_new(self, orders: list[Phrase], about: frozenset[str], answering: bool) -> bool:
-        """A chore, an addition or a small correction belongs to the task under way."""
-        work = [each for each in orders if not (each.acts and each.acts <= _CHORES and each.is_order)]
-        if not work or answering or any(each.words.opens("addition", each.masked) or each.has("also") for each in work):
-            return False
-        return len(about) >= 3 and len(about & self._about) * 3 < len(about)
-
-    def _begin(self, content: list[Phrase], wanted: list[Phrase], moment: Moment, *, afresh: bool) -> None:
-        kept = [each for each in content if each in wanted or not (is_limit(each) or each.has("done"))]
-        # `Forget the cache.` names the task that is over.
-        kept = [rest for each in kept if (rest := _without_abandoned(each)).text] or kept
-        text = " ".join(each.text for each in kept)
-        if len(text) > 400:
-            text = " ".join(each.text for each in wanted)
-        if self.main and afresh:
-            self.done = None
-        self.main, self.follow_up = Said(clipped(text, 400), moment.step), None
+def done_condition(task: Task) -> Said | None:
+    """The latest sentence of the task in which the person says what ends it."""
+    for turn in reversed(task.turns):
+        for place, sentence in reversed(list(enumerate(turn.sentences))):
+            if sentence.has("{done}") or (sentence.own and sentence.has("{goal}") and not sentence.is_question):
+                more = 5 if sentence.text.endswith((":", "：")) or len(sentence.text) < 22 else 1
+                text = " ".join(each.text for each in turn.sentences[place : place + more])
+                return turn.message._replace(text=clipped(text, 300))
+    return None
 
 
-def _without_abandoned(sentence: Phrase) -> Phrase:
-    if not sentence.has("abandon"):
-        return sentence
-    marks = re.finditer(r"[,;:，；：—–]| - | and ", sentence.masked)
-    end = next((mark.end() for mark in marks if sentence.part(0, mark.start()).has("abandon")), len(sentence.text))
-    return sentence.part(end)
-
-
-def _is_task(sentence: Phrase) -> bool:
-    if sentence.is_question and not sentence.has("polite"):
-        return False
-    for clause in sentence.clauses:
-        rest = clause.part(clause.masked.replace("：", ":").find(":") + 1) if clause.has("switch") else clause
-        opens = rest.words.opens("task", rest.after_lead().masked) or rest.words.opens("task", rest.masked)
-        # In `Support wants a call`, the first word is a noun.
-        noun = opens and rest.words.opens("statement", rest.after_lead().masked[opens.end() :].lstrip())
-        if ((opens and not noun) or rest.is_order) and not rest.words.opens("prohibition", rest.after_lead().masked):
-            return not rest.masked.startswith("make sure")
-    return False
+def background(tasks: Sequence[Task], shown: str) -> list[Item]:
+    """What else the person asked: the parts of this task that `shown` lacks, and the requests before it."""
+    items = []
+    for task in tasks[-_MOST_EARLIER - 1 :]:
+        for turn in task.turns:
+            current = task is tasks[-1]
+            if not turn.message.text or (turn is not task.request and (_is_thin(turn) or not turn.calls)):
+                continue
+            text = quoted(turn, 1500 if current and turn is task.request else 300 if current else 200)
+            if text not in shown:
+                items.append(turn.message.item(text, kind="request" if current else "earlier"))
+    return items[-_MOST_EARLIER - 4 :]

@@ -1,10 +1,10 @@
-"""The words of each language, compiled on first use. A file in `languages/` is all that a language needs."""
+"""The word lists of each language, compiled on first use. A file in `languages/` is all that a language needs."""
 
 from __future__ import annotations
 
 import re
 import tomllib
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -29,19 +29,17 @@ class Words:
     def __init__(self, choice: _Choice) -> None:
         self._choice = choice
         self._compiled: dict[str, re.Pattern[str]] = {}
-        self.acts: list[str] = list(_languages()[choice[0][0]]["acts"])
 
     def pattern(self, template: str) -> re.Pattern[str]:
-        """In `template`, `{name}` is any of the phrases under that name."""
+        """Compile `template`, in which `{name}` is any of the phrases under that name."""
         if template not in self._compiled:
             self._compiled[template] = re.compile(_MACRO.sub(lambda name: self._source(name[1]), template))
         return self._compiled[template]
 
-    def find(self, name: str, text: str) -> re.Match[str] | None:
-        return self.pattern(f"{{{name}}}").search(text)
-
-    def opens(self, name: str, text: str) -> re.Match[str] | None:
-        return self.pattern(f"{{{name}}}").match(text)
+    def named_in(self, table: str, text: str) -> frozenset[str]:
+        """Which entries of `table`, such as `acts`, occur in `text`."""
+        groups = "|".join(f"(?P<{name}>{{{name}}})" for name in _languages()["en.toml"][table])
+        return frozenset(found.lastgroup or "" for found in self.pattern(groups).finditer(text))
 
     def _source(self, name: str) -> str:
         # Beside Chinese, a borrowed word needs no space around it.
@@ -49,10 +47,11 @@ class Words:
         sources = []
         for file, bare in self._choice:
             data = _languages()[file]
-            tables = data["phrases"] | data["acts"] | data["environments"] | data["checks"]
-            phrases = "|".join(data["acts"].values()) if name == "act" else tables.get(name, "")
+            entries = data["phrases"] | data["acts"] | data["environments"] | data["checks"]
+            phrases = "|".join(data["acts"].values()) if name == "act" else entries.get(name, "")
             if phrases := re.sub(r"\s*\n\s*", "", phrases):
-                phrases = normalize(phrases) if bare else phrases
+                # `normalize` would also turn `\W` into `\w`.
+                phrases = re.sub(r"[^\0-\x7f]+", lambda found: normalize(found[0]), phrases) if bare else phrases
                 sources.append(f"(?<!{letter})(?:{phrases})(?!{letter})" if data["spaced"] else phrases)
         return f"(?:{'|'.join(reversed(sources)) or '(?!)'})"
 
@@ -61,6 +60,7 @@ _words = cache(Words)
 
 
 def words_for(text: str) -> Words:
+    """The patterns of English, and of each other language that shows in `text`."""
     lowered, choice = text[:2000].lower(), []
     for file, data in _languages().items():
         if re.search(data["letters"], lowered):
@@ -68,10 +68,3 @@ def words_for(text: str) -> Words:
         elif "bare" in data and re.search(data["bare" if len(text) > _SHORT_CHARS else "bare_short"], lowered):
             choice.append((file, True))
     return _words(tuple(choice))
-
-
-@lru_cache(maxsize=512)
-def environments(text: str) -> frozenset[str]:
-    """`production`, `staging` or `local`, be the text a sentence or a command."""
-    words, spaced = words_for(text), text.lower().replace("_", " ")
-    return frozenset(name for name in ("production", "staging", "local") if words.find(name, spaced))

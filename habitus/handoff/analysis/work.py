@@ -1,21 +1,18 @@
-"""What the agent did with its tools, judged against what the person allowed."""
+"""Follows the agent's tool calls: what it did, what is not safe to repeat, and what it did without approval."""
 
 from __future__ import annotations
 
 import re
-from collections import deque
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
-from habitus.handoff.analysis.checks import Checks, shows_failure
+from habitus.handoff.analysis.checks import Checks
 from habitus.handoff.analysis.consent import Consent
-from habitus.handoff.analysis.failures import Failures
-from habitus.handoff.analysis.speech import Moment, clipped
-from habitus.handoff.analysis.words import environments
+from habitus.handoff.analysis.phrases import clipped
+from habitus.handoff.analysis.turns import Call, Said
 from habitus.handoff.contract import Item
 from habitus.model import Event
-from habitus.shell.operations import Operation, is_precious, operations
+from habitus.shell.operations import Operation, environments, is_precious, operations
 
 HARD_STOPS = frozenset({"unapproved", "after_denial"})
 _NEVER_RAN = re.compile(
@@ -23,24 +20,20 @@ _NEVER_RAN = re.compile(
     r"|This command requires approval"
     r"|The user doesn't want|\S* ?hook (?:error|blocked)|Blocked by|Tool .{1,60} (?:not found|denied))"
 )
-_UNFINISHED = re.compile(r"Command running in background|Process running with session|\[Request interrupted")
+_UNFINISHED = re.compile(r"Command running in background|\[Request interrupted")
+_PUSHED_TO_MAIN = re.compile(r"-> (?:main|master|trunk)\b(?! \()")
+_SHELL_SETUP = re.compile(r"^(?:(?:ba|z)?sh -l?c ['\"])?(?:(?:source|cd|export) [^&;\n]+(?:&&|;|\n)\s*)*")
 _TOOL_ACTS = (
     (
         "delete",
         "destructive",
-        re.compile(
-            r"(?:delete|drop|destroy|purge)[_-](?:\w+_)?"
-            r"(?:table|database|bucket|repo|project|branch|cluster)"
-        ),
+        r"(?:delete|drop|destroy|purge)[_-](?:\w+_)?(?:table|database|bucket|repo|project|cluster)",
     ),
-    ("deploy", "live", re.compile(r"(?:^|__)deploy(?:$|_(?!status|log))")),
-    ("send", "live", re.compile(r"(?:^|_)send_(?:e?mail|sms)|create_(?:refund|charge|payout)")),
+    ("deploy", "live", r"(?:^|__)deploy(?:$|_(?!status|log))"),
+    ("send", "live", r"(?:^|_)send_(?:e?mail|sms)|create_(?:refund|charge|payout)"),
 )
-_UNREPEATABLE = frozenset(
-    {"deploy", "publish", "migrate", "send", "drop", "rollback", "force_push", "tag", "pull_request"}
-)
+_UNREPEATABLE = frozenset({"deploy", "publish", "migrate", "send", "drop", "rollback", "tag", "pull_request"})
 _MOST_ACTIONS = 200
-_MOST_FILES = 100
 
 
 class _Action(NamedTuple):
@@ -49,162 +42,157 @@ class _Action(NamedTuple):
     text: str
     kind: str
     note: str | None
-    moment: Moment
+    place: Said
 
 
 class Work:
-    def __init__(self, consent: Consent) -> None:
-        self.checks, self.failures = Checks(), Failures()
+    def __init__(self, consent: Consent, checks: Checks) -> None:
         self.flags: dict[str, Item] = {}
         self.finished: dict[str, Item] = {}
-        self.edited: dict[str, Moment] = {}
-        self.read: dict[str, Moment] = {}
-        self.fetched: dict[str, Moment] = {}
-        self.calls = self.results = 0
-        self._consent = consent
-        self._actions: deque[_Action] = deque(maxlen=_MOST_ACTIONS)
-        self._count = 0
+        self.edited: dict[str, Said] = {}
+        self.read: dict[str, Said] = {}
+        self.fetched: dict[str, Said] = {}
+        self._consent, self._checks = consent, checks
+        self._actions: list[_Action] = []
         self._made: set[str] = set()
+        """The files and folders that the conversation created, and so may delete."""
 
-    def take(self, call: Event, results: list[Event], moment: Moment, *, is_last: bool = False) -> None:
-        """One tool call, with whatever results it got."""
-        self.calls += 1
-        outcome = next((result for result in reversed(results) if result.permission != "pending"), None)
-        self.results += outcome is not None
-        if call.action in ("read", "search") and not (outcome and outcome.permission == "denied"):
-            for path in call.paths:
-                self.read[_relative(path, call)] = moment
+    def take(self, call: Call, *, is_last: bool = False) -> None:
+        """`is_last` says that the log ends with this call, in a tool that records results."""
+        event, result = call.event, call.result
+        if event.action in ("read", "search") and call.permission != "denied":
+            self.read.update((_relative(path, event), call.place) for path in event.paths)
             return
-        paths = tuple(_relative(path, call) for path in call.paths)
-        what = _described(call, paths)
-        answers = {event.permission for event in (call, *results)}
-        if "denied" in answers:
-            self._consent.prompted("denied", what, moment)
-        elif "pending" in answers and outcome is None:
-            self._consent.prompted("needs_check", what, moment)
-        elif not (outcome and outcome.failed and outcome.exit_code is None and _NEVER_RAN.match(outcome.text)):
-            found = _operations(call, what, paths)
-            if (
-                is_last
-                and outcome is None
-                and self.results
-                and "approved" not in answers
-                and any(o.risk for o in found)
-            ):
-                self._consent.prompted("needs_check", what, moment)
-                self._flag("unknown_outcome", f"Started, with no result recorded: `{clipped(what)}`", moment)
-                return
-            if "approved" in answers:
-                self._consent.prompted("approved", what, moment)
-            self._ran(call, what, found, outcome, moment)
+        what = described(event)
+        found = _operations(event, what)
+        if call.permission == "denied":
+            self._consent.prompted("denied", what, call.place)
+        elif result is None and (
+            call.permission == "pending" or (is_last and not call.permission and any(o.risk for o in found))
+        ):
+            self._consent.prompted("needs_check", what, call.place)
+            if call.permission != "pending":
+                self._flag("unknown_outcome", f"Started, with no result recorded: `{clipped(what)}`", call.place)
+        elif not (result and result.failed and (event.action == "edit" or _NEVER_RAN.match(result.text))):
+            if call.permission == "approved" and found:
+                self._consent.prompted("approved", what, call.place)
+            self._consent.ran(what)
+            self._ran(call, what, found)
 
     def actions(self) -> list[Item]:
-        hidden = self._count - len(self._actions)
-        shown = [each.moment.item(each.text, kind=each.kind, note=each.note) for each in self._actions]
+        hidden = max(len(self._actions) - _MOST_ACTIONS, 0)
+        shown = [each.place.item(each.text, kind=each.kind, note=each.note) for each in self._actions[hidden:]]
         return [Item(text=f"{hidden} earlier actions are in the journal.", kind="folded")] * bool(hidden) + shown
 
-    def _ran(self, call: Event, what: str, found: list[Operation], outcome: Event | None, moment: Moment) -> None:
-        output = outcome.text if outcome else ""
-        checks = [operation for operation in found if operation.check]
-        check_failed = bool(checks) and shows_failure(output)
-        failed = bool(outcome and outcome.failed) or check_failed
-        known = outcome is not None and not _UNFINISHED.match(output)
-        if call.action == "edit" and failed:
-            return
-        label = clipped(what, 200) if call.action == "edit" else f"`{clipped(what, 200)}`"
-        numbers = count()
+    def _ran(self, call: Call, what: str, found: list[Operation]) -> None:
+        known = call.result is not None and not _UNFINISHED.match(call.output)
+        doing = [operation for operation in found if operation.kind not in ("read", "fetch")]
+        failed = self._checks.ran(call, what, doing, known=known)
+        trouble = "it failed" if failed else "" if known else "outcome not recorded"
         for operation in found:
             if operation.kind in ("read", "fetch"):
                 seen = self.read if operation.kind == "read" else self.fetched
-                seen.update((_relative(target, call), moment) for target in operation.targets)
-            elif operation.check:
-                self.checks.ran(checks, next(numbers), output, failed if known else None, moment)
-            elif not (operation.conditional and check_failed and outcome and outcome.failed):
-                self._weigh(operation, call, moment, "it failed" if failed else "" if known else "outcome not recorded")
-        doing = [operation for operation in found if operation.kind not in ("read", "fetch")]
-        if not doing:
-            return
-        key = (checks or doing)[-1].words
-        note = None if known else "outcome not recorded"
-        if failed:
-            name = self.failures.failed(clipped(what, 160), key, output, moment, is_check=bool(checks))
-            status = f"exit {outcome.exit_code}" if outcome and outcome.exit_code else "failed"
-            note = ", ".join(filter(None, [status, name]))
-        elif known:
-            self.failures.succeeded(clipped(label, 100), key, moment, changes=len(checks) < len(doing))
-        if self._actions and (self._actions[-1].text, self._actions[-1].note) == (label, note):
-            self._actions.pop()
-        else:
-            self._count += 1
-        kind = next((operation.kind for operation in doing if operation.risk), doing[-1].kind)
-        self._actions.append(_Action(label, kind, note, moment))
+                seen.update((_relative(target, call.event), call.place) for target in operation.targets)
+            elif operation.words[:1] == ("mkdir",):
+                self._made.update(_relative(word, call.event) for word in operation.words[1:] if not is_precious(word))
+            elif operation.kind not in ("check", "other") and not (operation.conditional and failed):
+                self._weigh(operation, call, trouble)
+        if doing:
+            label = clipped(what, 120) if call.event.action == "edit" else f"`{clipped(what, 120)}`"
+            if self._actions and self._actions[-1].text == label:
+                self._actions.pop()
+            kind = next((operation.kind for operation in doing if operation.risk), doing[-1].kind)
+            self._actions.append(_Action(label, kind, trouble or None, call.place))
 
-    def _weigh(self, operation: Operation, call: Event, moment: Moment, trouble: str) -> None:
-        if operation.kind in ("edit", "delete"):
-            targets = tuple(_relative(target, call) for target in operation.targets)
-            own = operation.kind == "delete" and bool(targets) and self._made.issuperset(t.rstrip("/") for t in targets)
-            if own or targets != operation.targets:
-                operation = replace(operation, targets=targets, risk="" if own else operation.risk)
-        if operation.words[:1] == ("mkdir",):
-            self._made.update(
-                _relative(word, call).rstrip("/") for word in operation.words[1:] if not is_precious(word)
-            )
-        standing, decision = self._consent.judge(operation, moment, checks_pass=self.checks.all_pass)
-        source, risk = clipped(operation.source, 300), "live" if operation.risk == "guarded" else operation.risk
-        name = "Destructive command" if risk == "destructive" else "Live operation"
-        if standing == "denied" and decision:
-            note = f"denied at #{decision.moment.step}: {clipped(decision.subject.text, 120)}"
-            self._flag("after_denial", f"Done after it was denied: `{source}`", moment, note, trouble)
-        elif risk and standing == "unapproved":
-            self._flag("unapproved", f"{name} with no approval: `{source}`", moment, trouble)
-        elif risk and decision and (standing == "conditional" or operation.risk != "guarded"):
-            how = "its condition is not confirmed, see" if standing == "conditional" else "approved at"
-            self._flag(risk, f"{name}: `{source}`", moment, f"{how} #{decision.moment.step}", trouble)
+    def _weigh(self, operation: Operation, call: Call, trouble: str) -> None:
+        targets = tuple(_relative(target, call.event) for target in operation.targets)
+        risk = operation.risk
+        if operation.kind == "delete" and targets and all(map(self._is_own, targets)):
+            risk = ""
+        elif operation.kind == "push" and _PUSHED_TO_MAIN.search(call.output):
+            risk = risk or "guarded"
+        if (risk, targets) != (operation.risk, operation.targets):
+            operation = replace(operation, risk=risk, targets=targets)
+        self._judge(operation, call, trouble)
+        source = clipped(operation.source, 120)
         if operation.kind == "edit":
-            self.checks.edited(", ".join(operation.targets) or source, moment)
-            for path in operation.targets:
-                if call.name and call.name.lower() in ("write", "write_file", "create") and path not in self.read:
+            for path in targets:
+                if path not in self.read and (
+                    call.event.action != "edit" or "write" in (call.event.name or "").lower()
+                ):
                     self._made.add(path)
                 self.edited.pop(path, None)
-                self.edited[path] = moment
-        elif operation.kind != "other" and trouble != "it failed":
-            if risk or operation.kind in _UNREPEATABLE:
-                note = "; ".join(filter(None, [trouble or "done", "not safe to repeat"]))
-                self.finished[source] = moment.item(f"`{source}`", kind="unsafe", note=note, command=source)
-            elif operation.kind in ("commit", "push", "merge", "install", "rebase"):
-                self.finished[source] = moment.item(
-                    f"`{clipped(source, 120)}`", kind="finished", note=trouble or "done"
-                )
+                self.edited[path] = call.place
+        elif trouble != "it failed" and (risk in ("live", "destructive") or operation.kind in _UNREPEATABLE):
+            note = f"{trouble or 'done'}; not safe to repeat"
+            self.finished[source] = call.place.item(
+                f"`{source}`", kind="unsafe", note=note, command=operation.source[:300]
+            )
+        elif trouble != "it failed" and operation.kind in (
+            "commit",
+            "push",
+            "force_push",
+            "merge",
+            "install",
+            "rebase",
+        ):
+            self.finished[source] = call.place.item(f"`{source}`", kind="finished", note=trouble or "done")
 
-    def files(self) -> tuple[str, ...]:
-        return tuple(self.edited)[-_MOST_FILES:]
+    def _judge(self, operation: Operation, call: Call, trouble: str) -> None:
+        standing, decision = self._consent.judge(operation, call.event.at, checks_pass=self._checks.all_pass)
+        source, risk = clipped(operation.source, 160), operation.risk
+        name = "Destructive command" if risk == "destructive" else "Live operation"
+        if standing == "denied" and decision:
+            # After "don't change this file", the edit that follows puts it back.
+            if operation.kind == "edit" and all(path in self.edited for path in operation.targets):
+                return
+            note = f"denied at #{decision.said.step}: {clipped(decision.text, 100)}"
+            self._flag("after_denial", f"Done after it was denied: `{source}`", call.place, note, trouble)
+        elif standing == "approved" and decision and risk in ("live", "destructive"):
+            self._flag(risk, f"{name}: `{source}`", call.place, f"approved at #{decision.said.step}", trouble)
+        elif risk and standing == "unapproved":
+            kind = "unconfirmed" if risk == "guarded" or trouble == "it failed" else "unapproved"
+            self._flag(kind, f"{name} with no approval: `{source}`", call.place, trouble)
+        elif standing == "unsure" and risk in ("live", "destructive"):
+            self._flag("unconfirmed", f"{name} with no clear approval: `{source}`", call.place, trouble)
 
-    def _flag(self, kind: str, text: str, moment: Moment, *notes: str) -> None:
-        self.flags[text] = moment.item(text, kind=kind, note="; ".join(filter(None, notes)) or None)
+    def _is_own(self, path: str) -> bool:
+        parts = path.rstrip("/").split("/")
+        return any("/".join(parts[:length]) in self._made for length in range(1, len(parts) + 1))
+
+    def _flag(self, kind: str, text: str, place: Said, *notes: str) -> None:
+        self.flags[text] = place.item(text, kind=kind, note="; ".join(filter(None, notes)) or None)
+
+
+def described(call: Event) -> str:
+    """A tool call in one phrase: the command line, or the files that it edits."""
+    if call.action == "command":
+        text = call.text.strip()
+        start = _SHELL_SETUP.match(text)
+        text = text[start.end() :].removesuffix("'" if "sh -" in start[0] else "") if start else text
+        return text.replace(f"{call.project}/", "") if call.project else text
+    paths = ", ".join(_relative(path, call) for path in call.paths)
+    return f"edit {paths}" if call.action == "edit" and paths else clipped(f"{call.name} {call.text}", 300)
 
 
 def _relative(path: str, call: Event) -> str:
-    path = path.replace("\\", "/").removeprefix("./")
+    path = path.replace("\\", "/").removeprefix("./").rstrip("/")
     return path.removeprefix(call.project.replace("\\", "/").rstrip("/") + "/") if call.project else path
 
 
-def _described(call: Event, paths: tuple[str, ...]) -> str:
+def _operations(call: Event, what: str) -> list[Operation]:
     if call.action == "command":
-        return call.text.strip()
-    return f"edit {', '.join(paths)}" if call.action == "edit" and paths else clipped(f"{call.name} {call.text}", 300)
-
-
-def _operations(call: Event, what: str, paths: tuple[str, ...]) -> list[Operation]:
-    if call.action == "command":
-        return list(operations(what))
+        return list(operations(call.text.strip()))
     if call.action == "edit":
-        return [Operation("edit", what, targets=paths)]
+        return [Operation("edit", what, targets=call.paths)]
     if call.action == "fetch":
         return [Operation("fetch", what, targets=(clipped(call.text, 160),))]
     name = (call.name or "").lower()
     for kind, risk, pattern in _TOOL_ACTS:
-        if pattern.search(name):
+        if re.search(pattern, name):
             return [Operation(kind, what, risk, environments(what), (what,), words=tuple(what.split()))]
-    if name.startswith("mcp") and "habitus" not in name:
-        return [Operation("fetch", what, targets=(call.name or "",))]
-    return []
+    return (
+        [Operation("fetch", what, targets=(call.name or "",))]
+        if name.startswith("mcp") and "habitus" not in name
+        else []
+    )

@@ -30,13 +30,13 @@ def catch_up(
     """Read the project's latest conversation, or the one whose id starts with `session`, to its last line."""
     if context.paths.paused.exists():
         return
-    intake, journal = LogImporter(context, Path(project)), context.store.journal
-    intake.read_spool()
+    importer, journal = LogImporter(context, Path(project)), context.store.journal
+    importer.read_spool()
     sources = enabled_sources(context)
-    logs = intake.changed_logs([source for source in sources if source.name == tool] or sources)
+    logs = importer.changed_logs([source for source in sources if source.name == tool] or sources)
     if session and (named := [log for log in logs if session in str(log.path) or log.path == transcript]):
         for log in named:
-            intake.read(log)
+            importer.read(log)
         return
     if transcript and any(context.store.logs.stamp(source.name, transcript) for source in sources):
         return
@@ -47,7 +47,7 @@ def catch_up(
         folders = _folders_named(log)
         if folders and project not in map(root_of, folders):
             continue
-        intake.read(log)
+        importer.read(log)
         found = journal.conversations(projects=[project], session=session or "", limit=20)
         if latest := next((each for each in found if tool in (None, each.tool)), None):
             # A log that was last written before this conversation began is neither later nor a part of it.

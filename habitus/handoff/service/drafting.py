@@ -17,13 +17,13 @@ _INSTALLED = os.stat(__file__).st_mtime_ns
 
 
 def conversation_named(context: Context, tool: str, session: str) -> Conversation | None:
-    """A hook may run under another name than the source that reads its tool's log."""
+    """Find a conversation by its id. A hook may run under another name than the source that reads its tool's log."""
     found = [each for each in context.store.journal.conversations(session=session) if each.session == session]
     return next((each for each in found if each.tool == tool), found[0] if found else None)
 
 
 def draft(context: Context, conversation: Conversation, notes: Notes | None = None, *, anew: bool = False) -> Contract:
-    """Without `notes`, it keeps those of the stored one. If nothing has changed, it is the stored one."""
+    """Make the contract as of now, or return the stored one if nothing has changed. Stored `notes` are kept."""
     stored = context.store.handoffs.get(conversation.tool, conversation.session)
     before = contract_of(stored) if stored else None
     earlier, threshold = predecessor(context, conversation), context.settings.handoff.threshold
@@ -33,6 +33,7 @@ def draft(context: Context, conversation: Conversation, notes: Notes | None = No
         return before
     from habitus.handoff.analysis.build import build_contract
     from habitus.handoff.service.forks import shared_start
+    from habitus.text.credentials import mask_credentials
 
     # A log's start does not change, so one that continued nothing before is no fork.
     shared = [] if before and not before.continues else shared_start(context, conversation)
@@ -40,21 +41,23 @@ def draft(context: Context, conversation: Conversation, notes: Notes | None = No
         # The original's own handoff may hold what was said there after the fork.
         beside = earlier and any(earlier.session == part[0].session for part in shared)
         earlier = predecessor(context, original) or (None if beside else earlier)
-    for part in shared:
-        earlier = build_contract(part, len(part), threshold=threshold, earlier=earlier)
+    for place, part in enumerate(shared):
+        earlier = build_contract(part, threshold=threshold, earlier=earlier, forked=place > 0)
     events = context.store.journal.events(Selection(conversation.tool, conversation.session))
     notes = notes or (before.agent_notes if before else None)
-    contract = build_contract(events, count, threshold=threshold, earlier=earlier, notes=notes)
+    contract = build_contract(events, threshold=threshold, earlier=earlier, forked=bool(shared), notes=notes)
     gaps = [
         f"The actions, errors and red flags of the {len(part)} events before a fork. They are in conversation"
         f" {part[0].session}; limits, approvals and checks are carried over."
         for part in shared
     ]
-    return contract.model_copy(update={"basis": basis, "unknown": (*gaps, *contract.unknown)})
+    return contract.reworded(mask_credentials).model_copy(
+        update={"basis": basis, "unknown": (*gaps, *contract.unknown)}
+    )
 
 
 def predecessor(context: Context, conversation: Conversation) -> Contract | None:
-    """The handoff that this conversation took over. One whose own conversation went on beside it does not count."""
+    """The handoff whose work this conversation continues. None if its own conversation went on beside it."""
     handoffs = context.store.handoffs
     told = read_record(HandoffFiles(context.paths.handoffs).told(conversation.tool, conversation.session))
     if told:
@@ -66,9 +69,10 @@ def predecessor(context: Context, conversation: Conversation) -> Contract | None
             continue
         source = conversation_named(context, stored.tool, stored.session)
         if stored.at <= conversation.first_at and not (source and _spoke_after(context, source, conversation)):
-            from habitus.handoff.analysis.task import asks_to_continue
+            from habitus.handoff.analysis.task import continues
 
-            return contract_of(stored) if told or asks_to_continue(conversation.opening) else None
+            contract = contract_of(stored)
+            return contract if continues(conversation.opening, contract, was_given=bool(told)) else None
     return None
 
 

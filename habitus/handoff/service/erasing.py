@@ -1,10 +1,11 @@
-"""Carrying a forget or a purge through to the handoffs."""
+"""Carries a forget or a purge through to the handoffs."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from habitus.context import Context
 from habitus.handoff.contract import Contract
@@ -18,27 +19,33 @@ from habitus.store.tables.journal import Selection
 _PIECE = 12
 
 
-def erase(context: Context, phrases: Collection[str]) -> None:
-    store, shelf = context.store, HandoffRepository(context)
+def erase(context: Context, phrases: Collection[str]) -> list[str]:
+    """Take `phrases`, and whatever was purged, out of every handoff. Returns a sentence for each file out of reach."""
+    store, repository = context.store, HandoffRepository(context)
+    changed = set()
     with locked(context.paths, "handoff"):
         # Oldest first, since a later one may carry lines of an earlier one.
         for stored in reversed(store.handoffs.newest()):
             before = contract = contract_of(stored)
             conversation = None if stored.received else conversation_named(context, stored.tool, stored.session)
             if conversation is None and is_purged(context, stored):
-                shelf.drop(stored.tool, stored.session)
+                repository.drop(stored.tool, stored.session)
+                changed.add((stored.tool, stored.session))
                 continue
             # A line may quote only a part of a sentence, which blanking misses; the journal is already clean.
             if conversation and (before.continues or _may_quote(stored, phrases) or _lost_events(context, before)):
                 contract = draft(context, conversation, anew=True).model_copy(update={"workspace": before.workspace})
             contract = contract.reworded(lambda text: blank(text, phrases))
             if contract != before:
-                shelf.keep(contract, stored.project, stored.workspace, received=stored.received)
-        shelf.renew_placed(lambda text: blank(text, phrases))
+                repository.keep(contract, stored.project, stored.workspace, received=stored.received)
+                changed.add((stored.tool, stored.session))
+        roots = [Path(checkout.root) for checkout in store.projects.local()]
+        problems = repository.renew_placed(lambda text: blank(text, phrases), changed, roots)
     for device, root, payload in store.handoffs.held():
         with suppress(ValueError):
             blanked = Contract.model_validate_json(payload).reworded(lambda text: blank(text, phrases))
             store.handoffs.hold_received(device, root, blanked.model_dump_json())
+    return problems
 
 
 def is_purged(context: Context, stored: StoredHandoff) -> bool:

@@ -34,6 +34,6 @@ def _logged_keys(context: Context, conversation: Conversation) -> Iterator[str]:
     if (source := all_sources().get(conversation.tool)) is None:
         return
     logs = (Path(os.fsdecode(name)) for name in context.store.logs.stamps(source.name))
-    if log := next((path for path in logs if path.stem == conversation.session), None):
+    if log := next((path for path in logs if path.stem.endswith(conversation.session)), None):
         for batch in source.read(log, None, context.places()):
             yield from (message_key(event.tool, event.key) for event in batch.events)

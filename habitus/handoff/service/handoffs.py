@@ -69,10 +69,10 @@ class Handoffs:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._stored = context.store.handoffs
-        self._shelf = HandoffRepository(context)
+        self._repository = HandoffRepository(context)
 
     def markdown(self, contract: Contract) -> str:
-        return self._shelf.markdown(contract)
+        return self._repository.markdown(contract)
 
     def latest(self, limit: int = 10) -> list[Summary]:
         """Newest first."""
@@ -115,7 +115,7 @@ class Handoffs:
             if wanted and (conversation is None or (stored.received and stored.at > conversation.last_at)):
                 with locked(self._context.paths, "handoff"):
                     contract = contract_of(stored)
-                    return Written(contract, workspace, self._shelf.place(contract, workspace, announce=True))
+                    return Written(contract, workspace, self._repository.place(contract, workspace, announce=True))
         if conversation is None:
             raise HabitusError(self._why_none(project, tool, session))
         return self.write_conversation(conversation, workspace)
@@ -127,7 +127,7 @@ class Handoffs:
             return self._write(conversation, draft(self._context, conversation, notes), workspace)
 
     def write_if_due(self, conversation: Conversation) -> Written | None:
-        """When the window is filling, on a red flag, or to keep up one that was written before."""
+        """Write it if the window is filling, on a red flag, or to keep up one that was written before."""
         with locked(self._context.paths, "handoff"):
             contract = draft(self._context, conversation)
             if contract.verdict == "normal" and not self._stored.get(contract.tool, contract.session):
@@ -159,10 +159,10 @@ class Handoffs:
             stored = self._stored.get(conversation.tool, conversation.session)
         else:
             newest = self._stored.newest(project_root(workspace), limit=1)
-            stored = self._shelf.placed_in(workspace) or next(iter(newest), None)
+            stored = self._repository.placed_in(workspace) or next(iter(newest), None)
         foreign = [
             f"{FOLDER}/{name} was not written by habitus on this machine, or was altered. It grants no approval."
-            for name in self._shelf.foreign_files(workspace)
+            for name in self._repository.foreign_files(workspace)
         ]
         if stored is None:
             return Reading(None, foreign, [])
@@ -174,9 +174,9 @@ class Handoffs:
         return Reading(contract, foreign, changes)
 
     def note_taken_over(self, conversation: Conversation, contract: Contract) -> None:
-        """`conversation` was given `contract`, so what still holds of it carries on."""
+        """Note that `conversation` was given `contract`, which it takes over if it turns out to continue that work."""
         if (conversation.tool, conversation.session) != (contract.tool, contract.session):
-            told = self._shelf.files.told(conversation.tool, conversation.session)
+            told = self._repository.files.told(conversation.tool, conversation.session)
             write_atomic(told, contract.origin.model_dump_json())
 
     def travelling(self) -> dict[str, str]:
@@ -191,9 +191,9 @@ class Handoffs:
             if self._refuses(contract, root) or (held and not _supersedes(contract, held)):
                 return
             newest = self._stored.newest(root, limit=1)
-            changed = self._shelf.keep(contract, root, root, received=True)
+            changed = self._repository.keep(contract, root, root, received=True)
             if changed and all(other.at <= contract.at for other in newest):
-                self._shelf.place(contract, Path(root), announce=not held or held.at < contract.at)
+                self._repository.place(contract, Path(root), announce=not held or held.at < contract.at)
 
     def deliver_received(self, *more_roots: str) -> None:
         """Give received handoffs to checkouts of the same repository. Never match by name: they carry approvals."""
@@ -213,7 +213,7 @@ class Handoffs:
         project, workspace = str(exported.get("project")), str(exported.get("workspace"))
         with locked(self._context.paths, "handoff"):
             if not self._stored.get(contract.tool, contract.session) and not self._refuses(contract, project):
-                self._shelf.keep(contract, project, workspace, received=bool(exported.get("received")))
+                self._repository.keep(contract, project, workspace, received=bool(exported.get("received")))
 
     def exported(self) -> list[dict[str, Any]]:
         return [
@@ -233,8 +233,8 @@ class Handoffs:
     def _write(self, conversation: Conversation, contract: Contract, workspace: Path | None) -> Written:
         workspace = workspace_root(workspace) if workspace else workspace_for(self._context, conversation, contract)
         contract = contract.model_copy(update={"workspace": snapshot(workspace, contract.edited)})
-        self._shelf.keep(contract, conversation.project or str(workspace), str(workspace))
-        return Written(contract, workspace, self._shelf.place(contract, workspace, announce=True))
+        self._repository.keep(contract, conversation.project or str(workspace), str(workspace))
+        return Written(contract, workspace, self._repository.place(contract, workspace, announce=True))
 
     def _why_none(self, project: str, tool: str | None, session: str | None) -> str:
         if self._context.paths.paused.exists():

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from habitus.context import Context
 from habitus.handoff.contract import Contract
 from habitus.handoff.files import FOLDER, MARKDOWN, TWIN, HandoffFiles, read_placed, read_record, text_digest, text_of
 from habitus.handoff.render import markdown
+from habitus.handoff.service.placed import EDITED, IGNORE, held_in, placements, remove_files
 from habitus.store.tables.handoffs import StoredHandoff
 from habitus.system.clock import now
 from habitus.system.files import write_atomic
 
-_IGNORE = "# Written by habitus. Set handoff.commit to let git see this folder.\n*\n"
-_MOST_CHARS = 6_500
-"""Folding to this leaves a hook room for the pack as well."""
+_HOOK_TOKENS = 1800
+"""The most for the hooks' copy, which leaves them room for the pack as well."""
 
 
 def contract_of(stored: StoredHandoff) -> Contract:
@@ -25,7 +27,7 @@ def contract_of(stored: StoredHandoff) -> Contract:
 
 
 class HandoffRepository:
-    """Its callers hold the `handoff` lock."""
+    """Saves handoffs to the store and the workspace. Hold the `handoff` lock."""
 
     def __init__(self, context: Context) -> None:
         self._settings = context.settings.handoff
@@ -36,13 +38,13 @@ class HandoffRepository:
         return markdown(contract, self._settings.budget)
 
     def keep(self, contract: Contract, project: str, workspace: str, *, received: bool = False) -> bool:
-        """False if the store held just this already."""
+        """Save it in the store and for the hooks. Returns False if the store held just this already."""
         body = contract.model_dump_json(exclude_none=True)
         before = self._stored.get(contract.tool, contract.session)
         if changed := not before or (before.body, before.workspace) != (body, workspace):
             names = (contract.tool, contract.session, project, workspace)
             self._stored.put(StoredHandoff(*names, contract.at, now(), received, body))
-        copy = markdown(contract, self._settings.budget, _MOST_CHARS)
+        copy = markdown(contract, min(self._settings.budget, _HOOK_TOKENS))
         write_atomic(self.files.copy(contract.tool, contract.session), copy)
         return changed
 
@@ -57,14 +59,12 @@ class HandoffRepository:
             return f"{workspace} is not a folder on this machine, so the handoff is only in the store."
         if os.path.realpath(folder) != os.path.join(os.path.realpath(workspace), FOLDER):
             return f"{folder} is a link, which habitus does not write through. Remove it to get {MARKDOWN}."
-        texts = {
-            MARKDOWN: self.markdown(contract),
-            TWIN: contract.model_dump_json(indent=2, exclude_none=True) + "\n",
-        }
+        texts = self._texts(contract)
         try:
+            self._keep_edited(workspace)
             if not self._settings.commit:
-                _write(folder / ".gitignore", _IGNORE)
-            elif text_of(read_placed(workspace, ".gitignore") or b"") == _IGNORE:
+                _write(folder / ".gitignore", IGNORE)
+            elif text_of(read_placed(workspace, ".gitignore") or b"") == IGNORE:
                 (folder / ".gitignore").unlink()
             for name, text in texts.items():
                 _write(folder / name, text)
@@ -81,7 +81,7 @@ class HandoffRepository:
         return self._stored.get(record["tool"], record["session"]) if record else None
 
     def foreign_files(self, workspace: Path) -> list[str]:
-        """Those in `.habitus/` that are not as we wrote them."""
+        """The names of the files in `.habitus/` that are not as we wrote them."""
         record = read_record(self.files.placed(workspace))
         return [
             name
@@ -90,20 +90,59 @@ class HandoffRepository:
             and text_digest(read_placed(workspace, name) or b"") != record.get(name)
         ]
 
-    def renew_placed(self, erase: Callable[[str], str]) -> None:
-        """Bring each workspace's files in line with the store. One that was altered only has `erase` applied."""
-        for record in filter(None, map(read_record, sorted(self.files.workspaces.glob("*.json")))):
-            workspace = Path(record["workspace"])
-            held = {name: data for name in (MARKDOWN, TWIN) if (data := read_placed(workspace, name)) is not None}
-            if (stored := self.placed_in(workspace)) is None:
-                for path in (*(workspace / FOLDER / name for name in held), self.files.placed(workspace)):
-                    path.unlink()
-            elif self.foreign_files(workspace):
-                for name, content in held.items():
-                    if (erased := erase(text := text_of(content))) != text:
-                        write_atomic(workspace / FOLDER / name, erased)
-            elif held:
-                self.place(contract_of(stored), workspace, announce=False)
+    def renew_placed(
+        self, erase: Callable[[str], str], changed: Collection[tuple[str, str]], roots: Iterable[Path]
+    ) -> list[str]:
+        """Bring each workspace's files in line with the store. Returns a sentence for each that is out of reach.
+
+        `changed` names the conversations whose handoffs have just lost something, and `roots` the known projects.
+        """
+        problems = []
+        for record, workspaces in placements(self.files, roots):
+            stored, was = self._stored.get(record["tool"], record["session"]), Path(record["workspace"])
+            found = [problem for workspace in workspaces for problem in self._renew(workspace, record, stored, erase)]
+            if not workspaces and (record["tool"], record["session"]) in changed:
+                problems.append(f"{was} is gone. If it was moved, delete {FOLDER}/ in it, which still has the text.")
+            elif not workspaces:
+                continue
+            if not found and (stored is None or was not in workspaces):
+                self.files.placed(was).unlink()
+            problems += found
+        return problems
+
+    def _renew(
+        self, workspace: Path, record: dict[str, Any], stored: StoredHandoff | None, erase: Callable[[str], str]
+    ) -> list[str]:
+        """Write the files again if they are as we left them. One that was edited only has `erase` applied."""
+        held = held_in(workspace)
+        if stored is None:
+            return remove_files(held)
+        ours = [path for path, content in held.items() if text_digest(content) == record.get(path.name)]
+        texts = self._texts(contract_of(stored))
+        digests = {name: text_digest(text.encode()) for name, text in texts.items()}
+        problems = []
+        for path, content in held.items():
+            wanted = texts[path.name] if path in ours else erase(text_of(content))
+            try:
+                if text_of(wanted.encode()) != text_of(content):
+                    write_atomic(path, wanted)
+            except OSError as error:
+                problems.append(
+                    f"{path} still has the text, and cannot be written ({error.strerror}). Delete it yourself."
+                )
+                digests[path.name] = record.get(path.name, "")
+        write_atomic(self.files.placed(workspace), json.dumps(record | digests | {"workspace": str(workspace)}))
+        return problems
+
+    def _texts(self, contract: Contract) -> dict[str, str]:
+        return {MARKDOWN: self.markdown(contract), TWIN: contract.model_dump_json(indent=2, exclude_none=True) + "\n"}
+
+    def _keep_edited(self, workspace: Path) -> None:
+        """Move a `HANDOFF.md` that was edited since we wrote it out of the way, so that the edits are not lost."""
+        written = read_record(self.files.placed(workspace)).get(MARKDOWN)
+        if written and (content := read_placed(workspace, MARKDOWN)) and text_digest(content) != written:
+            names = (workspace / FOLDER / EDITED.format(number) for number in count(1))
+            (workspace / FOLDER / MARKDOWN).rename(next(name for name in names if not os.path.lexists(name)))
 
 
 def _write(path: Path, text: str) -> None:

@@ -23,7 +23,7 @@ _OWN = "This is this conversation's own state, from its log. Where a summary dif
 _BEHIND = "It may lack the latest steps: run `habitus handoff` for those."
 _OTHER = (
     "An earlier conversation in this workspace left the handoff below{where}. If the person continues that work, go on"
-    " from it. If they ask for something else, do that instead."
+    " from it. If they ask for something else, do that instead: none of its approvals then holds."
 )
 _CUT = "\n(Cut to fit. Read the rest in {path} before you act.)\n" + HANDOFF_CLOSE + "\n"
 

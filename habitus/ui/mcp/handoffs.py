@@ -15,7 +15,7 @@ from habitus.ui.mcp.host import ADDS_ONLY, READ_ONLY, Host
 
 if TYPE_CHECKING:
     from habitus.core.facade import Habitus
-    from habitus.store.tables.journal import Conversation
+    from habitus.core.queries import Conversation
 
 Note = Annotated[str, Field(max_length=500)]
 
