@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from contextlib import suppress
 
 import psutil
 
+from habitus.context import Context
 from habitus.core.health import daemon_state
 from habitus.daemon.services.autostart import Autostart
 from habitus.daemon.services.base import LoginService, daemon_command
@@ -19,7 +21,7 @@ from habitus.daemon.services.windows import LogonTask
 from habitus.errors import HabitusError
 from habitus.places import Places
 from habitus.system.paths import Paths
-from habitus.system.processes import NO_WINDOW
+from habitus.system.processes import NO_WINDOW, needs_password_to_download
 
 _WAIT_SECONDS = 20
 
@@ -34,7 +36,11 @@ class Control:
         return next((service for service in self._services if service.is_installed()), None)
 
     def install(self) -> LoginService:
-        """It is started too."""
+        """Install the login service and start the daemon."""
+        if needs_password_to_download(os.environ):
+            # The service is not told that password, so the model is fetched now.
+            with Context(self._paths) as context:
+                context.worker.call("load")
         service = next(s for s in self._services if not isinstance(s, Systemd) or s.is_available())
         self.uninstall()
         try:
@@ -46,7 +52,7 @@ class Control:
         return service
 
     def uninstall(self) -> bool:
-        """It is stopped too. False if it was not installed."""
+        """Stop the daemon and remove the service. False if it was not installed."""
         self.stop()
         installed = [service for service in self._services if service.is_installed()]
         for service in installed:
@@ -54,7 +60,7 @@ class Control:
         return bool(installed)
 
     def start(self) -> bool:
-        """False if it was running already."""
+        """Start the daemon. False if it was running already."""
         if daemon_state(self._paths).running:
             return False
         if (service := self.installed()) and service.supervises:
@@ -73,7 +79,7 @@ class Control:
         return True
 
     def stop(self) -> bool:
-        """False if it was not running."""
+        """Stop the daemon. False if it was not running."""
         was_running = daemon_state(self._paths).running
         if service := self.installed():
             service.stop()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import watchfiles
 
+from habitus.system.wsl import is_on_windows_drive, is_wsl
+
 log = logging.getLogger(__name__)
 
 _QUIET_MILLISECONDS = 200
@@ -19,7 +21,7 @@ _UNDECODABLE = "Unable to decode path"
 
 
 class Watcher:
-    """A root that is a folder is watched in depth. For any other, the nearest folder above it is watched alone."""
+    """Reports changes under roots. A folder is watched in depth; for any other root, the nearest folder above it."""
 
     def __init__(self, on_change: Callable[[str, Path], None]) -> None:
         self.problem: str | None = None
@@ -36,6 +38,8 @@ class Watcher:
             for root in paths:
                 real.setdefault(os.path.realpath(root), []).append((owner, root))
         self._roots = real
+        # WSL gives no events for a Windows drive, so those roots are left to the daemon's poll.
+        real = {root: owners for root, owners in real.items() if not (is_wsl() and is_on_windows_drive(root))}
         deep = {root for root in real if os.path.isdir(root)}
         shallow = {_nearest_folder(root) for root in real.keys() - deep}
         # A folder that was deleted and made again needs a new watch, which its inode shows.
@@ -82,6 +86,7 @@ class Watcher:
             debounce=_LONGEST_WAIT_MILLISECONDS,
             ignore_permission_denied=True,
             raise_interrupt=False,
+            force_polling=False,
         ):
             for path in {path for _, path in changes}:
                 self._report(path)

@@ -18,6 +18,8 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 @dataclass
 class Tally:
+    """The counts for one tool."""
+
     files: int = 0
     seen: int = 0
     """Typed messages met, those already in the journal too."""
@@ -33,6 +35,8 @@ class Report:
     looked: dict[str, list[Path]] = field(default_factory=dict)
     conversations: set[tuple[str, str]] = field(default_factory=set)
     """The (tool, session) of each that grew."""
+    unread: dict[Path, str] = field(default_factory=dict)
+    """The first few logs that could not be read, each with the cause. `notes` names them too."""
     notes: list[str] = field(default_factory=list)
     failure: str | None = None
     """Why extraction could not finish. The journal is kept, and the next run goes on."""

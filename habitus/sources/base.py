@@ -31,6 +31,12 @@ class Batch:
     """Records that could not be used, counted by reason. Ordinary bookkeeping records are not counted."""
     withdrawn: list[str] = field(default_factory=list)
     """Keys of events, given earlier or in this batch, that the person has since edited away or rolled back."""
+    folders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By an event's key, the folders besides its project that it may be from. Excluding one keeps it out."""
+    remotes: dict[str, str] = field(default_factory=dict)
+    """By working folder, the git remote that the log names. It finds the project if the folder is gone."""
+    notes: list[Event] = field(default_factory=list)
+    """What the tool's model saved about the person, one memory each. They are offered as candidates."""
 
 
 class Source(ABC):
@@ -66,6 +72,14 @@ class Source(ABC):
     def is_usual_place(self, path: Path) -> bool:
         """Whether the file lies where this tool would put it. It settles a tie between tools that share a format."""
         return False
+
+    def is_prompt_list(self, path: Path) -> bool:
+        """Whether this log only lists prompts. A conversation's own log, if it is ever read, replaces them."""
+        return False
+
+    def own_log(self, prompt_list: Path, event: Event) -> Path | None:
+        """Where the own log of a listed prompt's conversation would be. Excluding that path keeps the prompt out."""
+        return None
 
     def why_unreadable(self, path: Path) -> str | None:
         """What to tell a person who imports one of this tool's files that cannot be read, such as an encrypted one."""

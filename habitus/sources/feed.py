@@ -11,9 +11,11 @@ from pydantic import ValidationError
 from habitus.model import Event
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import LineReader
-from habitus.sources.parsing.streams import files_under, has_fields, head_records
-from habitus.sources.parsing.values import Json, digest, moment
+from habitus.sources.parsing.streams import has_fields, head_records
+from habitus.sources.parsing.transcript import OTHER_ENCODING
+from habitus.sources.parsing.values import Json, digest, is_garbled, moment
 from habitus.sources.registry import all_sources
 
 _REQUIRED = ("tool", "session", "at", "role", "text")
@@ -50,6 +52,8 @@ class _Reader(LineReader):
             self.skipped['feed line whose "at" is not an ISO 8601 time'] += 1
         elif not _TOOL_NAME.fullmatch(str(given["tool"])):
             self.skipped['feed line whose "tool" is not a short name'] += 1
+        elif is_garbled(str(given["text"])):
+            self.skipped[OTHER_ENCODING] += 1
         else:
             given.update(at=at, session=str(given["session"]))
             try:

@@ -77,10 +77,15 @@ def logs_under(path: Path) -> Iterator[tuple[Source, Path]]:
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """Regular files only: opening a pipe or a device could wait for ever."""
+    """The regular files at or under `path`, behind links too. Opening a pipe or a device could wait for ever."""
     if path.is_file():
         yield path
-    for folder, folders, names in os.walk(path):
+    entered = set()
+    for folder, folders, names in os.walk(path, followlinks=True):
+        if (real := os.path.realpath(folder)) in entered:
+            folders.clear()
+            continue
+        entered.add(real)
         folders[:] = sorted(set(folders) - _NEVER_LOGS)
         yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
 
@@ -91,10 +96,15 @@ def _unrecognised(path: Path) -> str:
     if path.is_file() and not path.stat().st_size:
         return f"{path} is empty. Give a log that holds a conversation."
     cure = "Another program's conversations can be given as a JSON Lines feed"
-    if path.is_file() and path.suffix == ".zip" and not is_zipfile(path):
+    opening = read_head(path, 200).lstrip() if path.is_file() else b""
+    if opening.startswith((b"```", b"//", b"/*")):
+        cure = "It opens with a code fence or a comment; take that out"
+    elif opening.startswith(b"[") and b'"role"' in read_head(path):
+        cure = "It is a JSON list; a feed has one object on each line, and no brackets"
+    elif path.is_file() and path.suffix == ".zip" and not is_zipfile(path):
         cure = "The zip is damaged or cut short; download it again"
     elif known := next(filter(None, (source.why_unreadable(path) for source in all_sources().values())), None):
         cure = known
     elif path.suffix in (".zip", ".gz", ".tgz", ".tar"):
         cure = "Unpack an archive first, unless it is a web chat's data export"
-    return f"Found no conversation log in {path} (tried {', '.join(all_sources())}). {cure}."
+    return f"Found no conversation log in {path}. {cure}."

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
-from habitus.system.processes import NO_WINDOW
+from habitus.system.files import decode
 
 _REMOTE = re.compile(r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/))?[:/]+(.+)", re.IGNORECASE)
+_REMOTE_URL = re.compile(r'^\s*\[remote "([^"\n]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\s]+)', re.MULTILINE)
 
 
 def ask_git(folder: str | Path, *arguments: str) -> str | None:
-    """Its output, or None if it failed. `folder` must be the top of a checkout."""
+    """Run git and return its output, or None if it failed. `folder` must be the top of a checkout."""
     if not os.path.exists(os.path.join(folder, ".git")):
         return None
+    import subprocess
+
+    from habitus.system.processes import NO_WINDOW
+
     # fsmonitor would let a repository's own config run a program.
     command = ["git", "-C", str(folder), "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", *arguments]
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -34,9 +38,16 @@ def ask_git(folder: str | Path, *arguments: str) -> str | None:
 
 
 def remote_of(root: str) -> str | None:
-    lines = (ask_git(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or "").splitlines()
-    urls = {name: url for name, _, url in (line.partition(" ") for line in lines)}
-    return plain_remote(urls.get("remote.origin.url") or urls[min(urls)]) if urls else None
+    """The checkout's `origin`, else its first remote. Hooks ask too, so the config is read without running git."""
+    folder = Path(root, ".git")
+    try:
+        if folder.is_file():
+            folder = Path(root, folder.read_text(encoding="utf-8").removeprefix("gitdir:").strip())
+        config = decode((folder / "config").read_bytes(), "replace") if (folder / "config").is_file() else ""
+    except (OSError, ValueError):
+        return None
+    urls = dict(_REMOTE_URL.findall(config))
+    return plain_remote(urls.get("origin") or urls[min(urls)]) if urls else None
 
 
 def plain_remote(url: str) -> str | None:
@@ -48,7 +59,7 @@ def plain_remote(url: str) -> str | None:
 
 
 def root_commit_of(root: str) -> str | None:
-    """None for a shallow clone, whose first commit is not the repository's."""
+    """The repository's first commit. None for a shallow clone, which lacks it."""
     if os.path.exists(os.path.join(root, ".git", "shallow")):
         return None
     commits = (ask_git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or "").split()

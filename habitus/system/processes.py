@@ -18,3 +18,7 @@ def download_variables(env: Mapping[str, str]) -> dict[str, str]:
     They are written into settings files, so an address that holds a password is left out.
     """
     return {name: env[name] for name in _DOWNLOAD_VARIABLES if env.get(name) and "@" not in env[name]}
+
+
+def needs_password_to_download(env: Mapping[str, str]) -> bool:
+    return any("@" in env.get(name, "") for name in _DOWNLOAD_VARIABLES)

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from habitus.core.health import daemon_state
+from habitus.daemon.services import launchd
 from habitus.daemon.services.autostart import Autostart
 from habitus.daemon.services.launchd import Launchd
 from habitus.daemon.services.systemd import Systemd
@@ -72,3 +73,25 @@ def test_without_systemd_install_uses_autostart_and_starts_the_daemon(cli, home,
     finally:
         cli("daemon", "uninstall")
     assert (entry.exists(), daemon_state(Paths.locate()).running) == (False, False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a user id")
+def test_a_restart_waits_until_launchd_has_let_go(home, monkeypatch):
+    answers = {
+        "print": [True, True, False, False, False],
+        "bootstrap": [False, True],
+        "bootout": [True],
+        "kickstart": [True],
+    }
+    monkeypatch.setattr(launchd, "run_manager", lambda _, action, *rest, check=True: answers[action].pop(0))
+    monkeypatch.setattr(launchd, "_PAUSE_SECONDS", 0)
+    agent = service(Launchd, home)
+    agent.stop()
+    agent.start()
+    assert not any(answers.values())
+    assert "install it elsewhere" in service(Launchd, home, str(home / "Documents/habitus/.venv/bin/python")).notes()[0]
+
+
+def test_a_service_is_told_of_a_mirror_and_a_proxy_but_of_no_password(home):
+    env = {"HF_ENDPOINT": "https://mirror.example", "https_proxy": "http://proxy:3128", "HTTP_PROXY": "http://a:b@c"}
+    assert Launchd(Paths(home), Places(home, env)).environment().keys() == {"HF_ENDPOINT", "https_proxy"}

@@ -12,18 +12,13 @@ from habitus.core.retention import drop_old_events
 from habitus.extractors import VERSION
 from habitus.ingest.exclusions import TRACKED
 from habitus.model import Exclusion
-from habitus.store.tables.journal import Selection
 from habitus.system.clock import now
 from habitus.text.strings import PACK_CLOSE, PACK_OPEN
 from tests.support.claude_log import START, Conversation
+from tests.support.importing import typed
 from tests.support.records import event, say
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
-
-
-def typed(habitus):
-    habitus.syncing.read()
-    return [event.text for event in habitus.store.journal.events(Selection(roles=["human"]))]
 
 
 def aider_log(folder, *messages):

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from habitus.errors import HabitusError
-from habitus.sources.parsing import exports, streams
+from habitus.sources.parsing import exports, limits
 from tests.support.logs import Reading, copy_sample, write_json
 
 
@@ -56,7 +56,7 @@ def test_a_damaged_conversation_costs_only_itself(home, monkeypatch):
 
 def test_a_conversation_far_past_the_limit_costs_only_itself(home, monkeypatch):
     monkeypatch.setattr(exports, "MEGABYTE", 64)
-    monkeypatch.setattr(exports, "MAX_DOCUMENT_BYTES", 4000)
+    monkeypatch.setattr(exports, "MAX_RECORD_BYTES", 2000)
     reading = Reading(home).load(
         write_json(home / "a.json", [chat("a", "One."), chat("b", "x" * 50_000), chat("c", "Two.")])
     )
@@ -64,7 +64,7 @@ def test_a_conversation_far_past_the_limit_costs_only_itself(home, monkeypatch):
 
 
 def test_a_zip_bomb_is_refused(home, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 1 << 20)
     archive = zipped(home / "a.zip", {"conversations.json": json.dumps([chat("a", "One.")]) + " " * (20 << 20)})
     with pytest.raises(HabitusError, match="expands to over 200 times"):
         Reading(home).load(archive)

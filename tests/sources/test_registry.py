@@ -59,8 +59,8 @@ def test_editors_are_found_in_each_system_s_folder(name, platform, folder, home)
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("notes.txt", b"Always use tabs.", r"no conversation log in .*notes.txt \(tried aider, chatgpt, .*windsurf\)"),
-        ("chat.pb", bytes(range(256)), "Windsurf and Trae encrypt"),
+        ("notes.txt", b"Always use tabs.", r"no conversation log in .*notes.txt. Another program"),
+        ("chat.pb", bytes(range(256)), "Windsurf encrypts"),
         ("log.jsonl", b"", "is empty"),
         ("absent", None, "does not exist"),
     ],

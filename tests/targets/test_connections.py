@@ -281,3 +281,30 @@ def test_a_server_is_told_of_a_mirror_and_a_proxy_but_of_no_password(home):
     assert json.loads(machine.read(".qwen/settings.json"))["mcpServers"]["habitus"]["env"].keys() & env.keys() == {
         "HF_ENDPOINT"
     }
+
+
+def test_edits_that_the_record_lacks_are_kept_fresh_shown_and_taken_out(machine, home):
+    machine.connect("claude-code", "codex")
+    machine.publish(BRIEF)
+    (machine.paths.state / "connections.json").unlink()
+    assert machine.publish() == []
+    assert machine.holding(BRIEF.text) == []
+    assert Machine(home, store="other").connections.plan_disconnect_all() == []
+    before = machine.theirs()
+    assert [plan.tool for plan in machine.connections.plan_disconnect_all()] == ["claude-code", "codex"]
+    assert machine.theirs() == before
+    assert machine.connections.disconnect_all() == []
+    assert [path for path in machine.holding("habitus") if not path.is_relative_to(machine.paths.home)] == []
+
+
+@pytest.mark.parametrize("leaving", [("codex", "windsurf"), ("windsurf", "codex")])
+def test_two_tools_linked_to_one_rule_file_keep_it_until_both_leave(machine, home, leaving):
+    shared = machine.write("dotfiles/rules.md", "Mine.")
+    for name in (".codex/AGENTS.md", ".config/devin/AGENTS.md"):
+        (home / name).parent.mkdir(parents=True)
+        (home / name).symlink_to(shared)
+    machine.connect("codex", "windsurf")
+    machine.disconnect(leaving[0])
+    assert (machine.publish(BRIEF), BRIEF.text in shared.read_text()) == ([], True)
+    machine.disconnect(leaving[1])
+    assert shared.read_text() == "Mine."

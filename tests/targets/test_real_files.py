@@ -122,7 +122,9 @@ def test_an_odd_name(home, name):
 def test_however_a_rule_file_is_saved_its_rules_are_the_same(machine, saving):
     text = "---\nglobs: '*.ts'\n---\n# Mine\n- Never push\n  to main.\n```\ncode\n```\nUse pnpm.\n"
     path = machine.write(".continue/rules/a.md", SAVINGS[saving](text))
-    assert [file.rules() for file in all_rule_files(machine.places, [])] == [["Never push to main.", "Use pnpm."]]
+    assert [file.rules() for file in all_rule_files(machine.places, [])] == [
+        ["Mine: Never push to main.", "Mine: Use pnpm."]
+    ]
     assert always_said([path]) == []
 
 

@@ -119,7 +119,7 @@ def test_a_replaced_file_is_read_from_its_start(text, talk, home):
 
 
 def test_a_bad_record_costs_only_itself(talk, home, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr(lines, "MAX_RECORD_BYTES", 1 << 20)
     talk.human("Before")
     append(talk, b'{"type":"user",oops\n[1]\n{"type":"user","message":7}\n' + b"[" * 500_000 + b"\n")
     talk.human("x" * (3 << 20))

@@ -4,7 +4,7 @@ import pytest
 import zstandard
 
 from habitus.sources.base import UnreadableLogError
-from habitus.sources.parsing import streams
+from habitus.sources.parsing import limits
 from tests.support.logs import Reading, write_lines
 
 
@@ -88,7 +88,7 @@ def test_a_compressed_rollout_is_read_unless_the_plain_one_is_there(home):
 
 
 def test_a_compression_bomb_is_refused(home, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 1 << 20)
     path = rollout(home, "a")
     path.write_bytes(zstandard.compress(path.read_bytes() + b" " * (20 << 20)))
     with pytest.raises(UnreadableLogError, match="expands to over 200 times"):

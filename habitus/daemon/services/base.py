@@ -13,6 +13,7 @@ from habitus.errors import HabitusError
 from habitus.places import Places
 from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
+from habitus.system.processes import download_variables
 
 _CARRIED = (
     *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "PYTHON_KEYRING_BACKEND"),
@@ -21,7 +22,7 @@ _CARRIED = (
 
 
 def daemon_command(python: str = sys.executable) -> list[str]:
-    """Through the environment's own interpreter, whose path an upgrade keeps. Its link is not resolved."""
+    """The command that runs the daemon. The interpreter's link is not resolved, so an upgrade keeps its path."""
     return [os.path.abspath(python), "-P", "-m", "habitus", "daemon", "run"]
 
 
@@ -43,14 +44,14 @@ class LoginService(ABC):
     def render(self) -> bytes: ...
 
     def environment(self) -> dict[str, str]:
-        """A login service sees no shell profile, so the variables that matter now are written into it."""
+        """The variables to write into the service, which sees no shell profile."""
         from habitus.sources.base import Source
         from habitus.sources.registry import all_sources
         from habitus.targets.base import Target
         from habitus.targets.registry import targets
 
         tools: list[Source | Target] = [*all_sources().values(), *targets().values()]
-        wanted = {*_CARRIED, *(name for tool in tools for name in tool.variables)}
+        wanted = {*_CARRIED, *download_variables(self.places.env), *(name for tool in tools for name in tool.variables)}
         env = {
             name: str(self.paths.home) if name == "HABITUS_HOME" else value
             for name, value in sorted(self.places.env.items())
@@ -59,6 +60,10 @@ class LoginService(ABC):
         if name := next((name for name, value in env.items() if not value.isprintable()), None):
             raise HabitusError(f"{name} holds a line break or control character, which a service cannot be given.")
         return env
+
+    def notes(self) -> list[str]:
+        """What the person should know when it is installed."""
+        return []
 
     def is_installed(self) -> bool:
         return self.file.exists()

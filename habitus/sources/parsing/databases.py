@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from habitus.sources.base import Source, UnreadableLogError
-from habitus.sources.parsing.streams import MAX_DOCUMENT_BYTES
+from habitus.sources.parsing.limits import MAX_DOCUMENT_BYTES
 from habitus.sources.parsing.values import embedded
 
 Query = Callable[..., list[Any]]

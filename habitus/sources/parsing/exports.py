@@ -9,22 +9,15 @@ import re
 import zlib
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source, UnreadableLogError
-from habitus.sources.parsing.streams import (
-    HEAD_BYTES,
-    MAX_DOCUMENT_BYTES,
-    MEGABYTE,
-    check_expansion,
-    files_under,
-    modified,
-    open_log,
-    read_head,
-)
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.limits import MAX_RECORD_BYTES, MEGABYTE, check_expansion, check_values
+from habitus.sources.parsing.streams import HEAD_BYTES, modified, open_log, read_head
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json
 
@@ -95,7 +88,7 @@ def _items(stream: IO[bytes], out: Transcript) -> Iterator[Any]:
 
     The standard decoder does the parsing because streaming parsers stop at half an emoji, which real exports hold.
     """
-    reader = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+    reader = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
     decoder, text, position = json.JSONDecoder(strict=False), "", 0
     while True:
         position = between.end() if (between := _BETWEEN.match(text, position)) else position
@@ -103,9 +96,11 @@ def _items(stream: IO[bytes], out: Transcript) -> Iterator[Any]:
             item, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError):
             text, position = text[position:], 0
-            if len(text) < MAX_DOCUMENT_BYTES // 2 and (more := reader.read(max(MEGABYTE, len(text)))):
+            if more := reader.read(min(max(MEGABYTE, len(text)), max(MAX_RECORD_BYTES - len(text), 0))):
                 text += more
-                continue
+                with suppress(ValueError):
+                    check_values(text)
+                    continue
             if not text:
                 return
             out.skipped["conversation that is damaged, cut short or too large"] += 1

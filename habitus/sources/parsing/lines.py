@@ -9,8 +9,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import IO
 
-from habitus.sources.base import Batch, Cursor
-from habitus.sources.parsing.streams import MAX_LINE_BYTES, MEGABYTE, check_document, modified, open_log
+from habitus.sources.base import Batch, Cursor, UnreadableLogError
+from habitus.sources.parsing.limits import MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, MEGABYTE, check_document
+from habitus.sources.parsing.streams import modified, open_log
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, embedded
 
@@ -40,14 +41,15 @@ def position(stream: IO[bytes], offset: int) -> Cursor:
 
 def sized_lines(stream: IO[bytes], transcript: Transcript) -> Iterator[tuple[bytes, int]]:
     """Each line and its size. One over the limit is counted, and given as a blank line without being held."""
-    while line := stream.readline(MAX_LINE_BYTES):
+    while line := stream.readline(MAX_RECORD_BYTES):
         size = len(line)
-        if size == MAX_LINE_BYTES and not line.endswith(b"\n"):
+        if size == MAX_RECORD_BYTES and not line.endswith(b"\n"):
             while not line.endswith(b"\n"):
                 if not (line := stream.readline(MEGABYTE)):
                     return
-                size += len(line)
-            transcript.skipped[f"line over {MAX_LINE_BYTES // MEGABYTE} MB"] += 1
+                if (size := size + len(line)) > MAX_DOCUMENT_BYTES:
+                    raise UnreadableLogError(f"it goes on for {MAX_DOCUMENT_BYTES // MEGABYTE} MB with no line end")
+            transcript.skipped[f"line over {MAX_RECORD_BYTES // MEGABYTE} MB"] += 1
             line = b"\n"
         yield line, size
 
@@ -95,12 +97,16 @@ class LineReader(Transcript, ABC):
                 self.session, self.project, at, self.headless, self.subagent = cursor["context"]
                 self.state = deepcopy(cursor["state"])
                 self.guess_time(at)
-            for line, size in sized_lines(stream, self):
-                if not self._consume(line):
-                    break
-                self._offset += size
-                if self.full:
-                    yield self.batch(self._cursor(stream))
+            try:
+                for line, size in sized_lines(stream, self):
+                    if not self._consume(line):
+                        break
+                    self._offset += size
+                    if self.full:
+                        yield self.batch(self._cursor(stream))
+            except UnreadableLogError:
+                yield self.batch(self._cursor(stream))
+                raise
             yield self.batch(self._cursor(stream))
 
     def _consume(self, line: bytes) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import re
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -13,16 +14,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from habitus.sources.base import UnreadableLogError
-from habitus.sources.parsing.values import Json, embedded, objects, parse_json, string
+from habitus.sources.parsing.limits import MEGABYTE, check_document, check_expansion
+from habitus.sources.parsing.values import Json, embedded, objects, parse_json, string, text_in
+from habitus.system.files import encoding_of
 
-MEGABYTE = 1 << 20
-MAX_LINE_BYTES = 64 * MEGABYTE
-MAX_DOCUMENT_BYTES = 256 * MEGABYTE
-MAX_EXPANSION = 200
 HEAD_BYTES = MEGABYTE // 4
+NOT_A_FILE = "it is a pipe, a device or a folder, not a file"
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
-_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class _Chunks(io.RawIOBase):
@@ -44,23 +43,20 @@ def _stream_of(chunks: Iterator[bytes]) -> IO[bytes]:
     return io.BufferedReader(_Chunks(chunks))
 
 
-def check_expansion(packed: int, expanded: int) -> None:
-    if expanded > max(MAX_DOCUMENT_BYTES, packed * MAX_EXPANSION):
-        raise UnreadableLogError(
-            f"it expands to over {MAX_EXPANSION} times its size; unpack it yourself if you trust it"
-        )
-
-
 @contextmanager
 def open_log(path: Path) -> Iterator[IO[bytes]]:
-    """The file as UTF-8. The stream can seek only if that is how it is stored."""
+    """Open the file as UTF-8. The stream can seek only if that is how it is stored."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableLogError(NOT_A_FILE)  # Opening a pipe or a device could wait for ever.
+    check_expansion(getattr(status, "st_blocks", status.st_size) * 512, status.st_size)
     with path.open("rb", buffering=1 << 16) as file:
         start = file.read(1 << 16)
         file.seek(0)
         chunks = iter(lambda: file.read(1 << 16), b"")
         if start.startswith(_ZSTANDARD):
-            yield _stream_of(_decompressed(file, path.stat().st_size))
-        elif start.startswith(_UTF16):
+            yield _stream_of(_decompressed(file, status.st_size))
+        elif encoding_of(start) == "utf-16":
             yield _stream_of(piece.encode() for piece in codecs.iterdecode(chunks, "utf-16", "replace"))
         elif b"\n" not in start and b"\r" in start[:-1] and b"\0" not in start:
             yield _stream_of(chunk.replace(b"\r", b"\n") for chunk in chunks)
@@ -81,6 +77,7 @@ def _decompressed(file: IO[bytes], packed: int) -> Iterator[bytes]:
 
 
 def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
+    """The start of the file, as UTF-8 with no byte-order mark."""
     with open_log(path) as stream:
         return stream.read(size).removeprefix(codecs.BOM_UTF8)
 
@@ -107,23 +104,19 @@ def document_has_fields(head: bytes, opening: bytes, *names: str) -> bool:
     return has_fields(head, opening, *names) and not (rest.strip() and any(head_records(first)))
 
 
-def check_document(size: int) -> None:
-    if size > MAX_DOCUMENT_BYTES:
-        raise UnreadableLogError(f"it must be read whole, and is over {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
-
-
-def read_whole(path: Path) -> bytes:
+def read_text(path: Path) -> str:
+    """The whole file."""
     with open_log(path) as stream:
         chunks = []
         while chunk := stream.read(MEGABYTE):
             chunks.append(chunk)
             check_document(len(chunks) * MEGABYTE)
-    return b"".join(chunks).removeprefix(codecs.BOM_UTF8)
+    return text_in(b"".join(chunks))
 
 
 def read_document(path: Path) -> Any:
     try:
-        return parse_json(read_whole(path))
+        return parse_json(read_text(path))
     except ValueError as error:
         raise UnreadableLogError(f"it is not complete JSON ({error}); it is read again when it changes") from error
 
@@ -131,7 +124,7 @@ def read_document(path: Path) -> Any:
 def neighbour_text(path: Path) -> str:
     """A file beside a log that says more about it. The log is read without it if it is absent."""
     try:
-        return read_whole(path).decode(errors="replace") if path.is_file() else ""
+        return read_text(path) if path.is_file() else ""
     except (OSError, UnreadableLogError):
         return ""
 
@@ -157,10 +150,3 @@ def _listing(index: Path, _version: tuple[int, int], key: str, fields: tuple[str
 
 def modified(path: Path) -> datetime:
     return datetime.fromtimestamp(path.stat().st_mtime, UTC)
-
-
-def files_under(root: Path, *patterns: str) -> list[Path]:
-    """A root that is a file is its own log."""
-    if root.is_file():
-        return [root]
-    return [path for pattern in patterns for path in sorted(root.glob(pattern), key=lambda path: path.parts)]

@@ -10,15 +10,16 @@ from typing import Any
 from habitus.model import Event, Injection, Permission, Role
 from habitus.sources.base import Batch, Cursor
 from habitus.sources.parsing.calls import describe
-from habitus.sources.parsing.values import digest, moment, sequence, string
+from habitus.sources.parsing.values import digest, is_garbled, moment, sequence, string
 from habitus.sources.parsing.wrappers import is_command
 
+OTHER_ENCODING = "text that is neither UTF-8 nor UTF-16; save the file as UTF-8"
 BATCH_EVENTS = 2000
 BATCH_CHARACTERS = 8 << 20
 
 
 def _can_be_withdrawn(event: Event) -> bool:
-    """A prompt goes with the rules loaded for it, and a question with its answer. What a tool did stays done."""
+    """Whether undoing takes it back. A prompt goes with the rules loaded for it, and a question with its answer."""
     return event.role == "human" or event.injection == "rules" or event.permission == "pending"
 
 
@@ -34,6 +35,8 @@ class Transcript:
         self.tool = tool
         self.session = ""
         self.project: str | None = None
+        self.folders: tuple[str, ...] = ()
+        """The folders besides the project that the next events may be from."""
         self.at = at
         self.time_guessed = True
         self.headless = False
@@ -42,7 +45,10 @@ class Transcript:
         self.events: list[Event] = []
         self.skipped: Counter[str] = Counter()
         self.withdrawn: list[str] = []
+        self.remotes: dict[str, str] = {}
+        self.notes: list[Event] = []
         self.characters = 0
+        self._folders: dict[str, tuple[str, ...]] = {}
         self._occurrences: Counter[str] = Counter()
 
     def set_time(self, value: Any) -> None:
@@ -67,6 +73,11 @@ class Transcript:
             self.skipped["record of an unknown shape"] += 1
 
     def add(self, key: str, role: Role, text: str, **fields: Any) -> None:
+        if role in ("human", "assistant") and is_garbled(text):
+            self.skipped[OTHER_ENCODING] += 1
+            return
+        if self.folders:
+            self._folders[key] = self.folders
         self.characters += len(text)
         self.events.append(
             Event(
@@ -102,6 +113,15 @@ class Transcript:
         else:
             self.add(key, "assistant", text, **usage)
 
+    def note(self, text: str) -> None:
+        """One memory that the tool's model saved."""
+        if is_garbled(text):
+            self.skipped[OTHER_ENCODING] += 1
+        elif text := text.strip():
+            self.notes.append(
+                Event(key=digest(text), tool=self.tool, session=self.session, at=self.at, role="assistant", text=text)
+            )
+
     def call(self, call: str, name: Any, arguments: Any, permission: Permission | None = None, **usage: Any) -> None:
         action, text, paths = describe(string(name).removeprefix(self.name_prefix), arguments)
         fields = {"call": call, "name": string(name), "action": action, "paths": paths, "permission": permission}
@@ -128,6 +148,7 @@ class Transcript:
         self.add(f"asked:{call}", "tool_result", "", call=call, permission="pending")
 
     def withdraw_question(self, call: str) -> None:
+        """The person has answered what `pending` recorded."""
         self.withdrawn.append(f"asked:{call}")
 
     def inject(self, key: str, injection: Injection, text: str, **fields: Any) -> None:
@@ -155,7 +176,9 @@ class Transcript:
         return self.batch({"given": self.withdraw_missing((cursor or {}).get("given"))})
 
     def begin(self, session: Any, project: str | None) -> None:
+        """Start the next conversation of a log that holds several."""
         self.session, self.project, self.subagent = string(session), project, False
+        self.folders = ()
         self._occurrences.clear()
 
     @property
@@ -163,6 +186,7 @@ class Transcript:
         return len(self.events) >= BATCH_EVENTS or self.characters >= BATCH_CHARACTERS
 
     def batch(self, cursor: Cursor) -> Batch:
-        batch = Batch(self.events, cursor, self.skipped, self.withdrawn)
+        batch = Batch(self.events, cursor, self.skipped, self.withdrawn, self._folders, self.remotes, self.notes)
+        self._folders, self.remotes, self.notes = {}, {}, []
         self.events, self.skipped, self.withdrawn, self.characters = [], Counter(), [], 0
         return batch

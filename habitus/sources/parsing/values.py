@@ -12,19 +12,33 @@ from urllib.parse import unquote
 
 import orjson
 
+from habitus.sources.parsing.limits import check_values
+from habitus.system.files import decode
+
 Json = dict[str, Any]
 
 _TEXT_BLOCKS = (None, "text", "Text", "input_text", "output_text")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _YEARS = range(1971, 9000)
 
 
+def text_in(data: bytes) -> str:
+    """Decode a part of a log. A byte that is not UTF-8 stays marked, so that `is_garbled` can refuse its message."""
+    return decode(data, "surrogateescape")
+
+
+def is_garbled(text: str) -> bool:
+    return not text.isascii() and _UNDECODED.search(text) is not None
+
+
 def parse_json(data: bytes | str) -> Any:
-    """Raises ValueError if it is not JSON, or is nested beyond reason."""
+    """Raises ValueError if it is not JSON, or is past a limit."""
+    check_values(data)
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
         # The quick parser refuses what real logs hold: half an emoji, a stray byte, a byte-order mark.
-        text = data if isinstance(data, str) else data.decode(errors="replace")
+        text = data if isinstance(data, str) else text_in(data)
     try:
         return json.loads(text.lstrip("\ufeff\0"), strict=False)
     except RecursionError:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import orjson
@@ -61,7 +61,7 @@ class Conversation(NamedTuple):
 
 
 class Journal:
-    """Here an event's `key` is its message key, which is unique across tools."""
+    """Stores and finds events. Here an event's `key` is its message key, which is unique across tools."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -93,7 +93,7 @@ class Journal:
         return list(fresh.values())
 
     def ever_added(self) -> int:
-        """Rises with each event, whichever process adds it."""
+        """A count that rises with each event, whichever process adds it."""
         return int(self._db.value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'"))
 
     def known(self, keys: Collection[str]) -> list[str]:
@@ -101,7 +101,7 @@ class Journal:
         return [key.hex() for key in self._db.column(sql, each(keys))]
 
     def hard_to_place(self, keys: Collection[str], present: datetime) -> list[str]:
-        """Those that are typed, and so may come back in a copy, or whose time is guessed or lies ahead."""
+        """The keys that a time cannot exclude: typed messages, which can be copied, and guessed or future times."""
         sql = """SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))
                  AND (role = 'human' OR at >= ? OR detail ->> 'time_guessed')"""
         return [key.hex() for key in self._db.column(sql, each(keys), microseconds(present))]
@@ -133,6 +133,30 @@ class Journal:
                 for event in map(_event, self._db.rows(sql, match, *values, limit)):
                     found.setdefault(event.key, event)
         return list(found.values())[:limit]
+
+    def typed_starting(self, opening: str, limit: int = 50) -> list[Event]:
+        """The typed messages that start with exactly these words, oldest first."""
+        if not (match := match_query(opening[:200].rpartition(" ")[0] or opening[:200], every=True)):
+            return []
+        sql = f"""{_SELECT} JOIN event_words w ON w.rowid = e.id
+                  WHERE event_words MATCH ? AND e.role = 'human' AND substr(e.text, 1, ?) = ? ORDER BY e.at LIMIT ?"""
+        return list(map(_event, self._db.rows(sql, match, len(opening), opening, limit)))
+
+    def replies_before(self, event: Event, since: datetime, limit: int = 20) -> list[str]:
+        """The model's last replies before this event, in its conversation or in others of its project since then."""
+        return self._db.column(
+            """SELECT e.text FROM conversations c CROSS JOIN events e ON e.conversation = c.id AND e.role = 'assistant'
+               WHERE c.last_at >= ?1 AND c.first_at <= ?2 AND (c.session = ?3 OR c.project = ?4) AND e.at <= ?2
+               AND (e.at < ?2 OR e.id < (SELECT id FROM events WHERE key = unhex(?5))) ORDER BY e.at DESC LIMIT ?6""",
+            *(microseconds(since), microseconds(event.at), event.session, event.project, event.key, limit),
+        )
+
+    def has_typed(self, event: Event, within: timedelta) -> bool:
+        """Whether the same words were typed in that tool at about that time, under another key."""
+        sql = """SELECT 1 FROM events e CROSS JOIN conversations c ON c.id = e.conversation
+                 WHERE e.at BETWEEN ? AND ? AND e.role = 'human' AND e.text = ? AND c.tool = ? AND NOT c.is_copy"""
+        earliest, latest = microseconds(event.at - within), microseconds(event.at + within)
+        return bool(self._db.value(sql, earliest, latest, event.text, event.tool))
 
     def conversations(
         self, *, projects: Collection[str] | None = None, session: str = "", limit: int = -1

@@ -14,7 +14,7 @@ from habitus.targets.edits.base import OccupiedError
 
 
 class Change:
-    """Worked out in memory from the files as they are now. Nothing is written before `commit`."""
+    """Edits to several files, made in memory from the files as they are now. Nothing is written before `commit`."""
 
     def __init__(self, record_file: Path) -> None:
         self._record_file = record_file
@@ -37,7 +37,7 @@ class Change:
         self.record.tools[tool] = connection
 
     def disconnect(self, tool: str, unrecorded: Sequence[Edit]) -> None:
-        """`unrecorded` are looked for if the tool is not in the record, which may have been lost."""
+        """Undo the tool's edits. If the record lacks the tool, `unrecorded` are undone instead."""
         if tool not in self.record.tools:
             shared = {applied.edit.identity for applied in self.record.applied}
             self.record.applied += [Applied(edit, {}, [tool]) for edit in unrecorded if edit.identity not in shared]
@@ -93,6 +93,12 @@ class Change:
     def _release(self, tool: str, applied: Applied) -> None:
         if applied.owners != [tool]:
             applied.owners.remove(tool)
+            return
+        others = (other for other in self.record.applied if other is not applied)
+        if twin := next((other for other in others if other.edit.real_identity == applied.edit.real_identity), None):
+            # Another tool reads the same file through a link, and needs the edit until it leaves too.
+            twin.undo = twin.undo | applied.undo
+            self.record.applied.remove(applied)
             return
         with changing(applied.edit.path):
             file = self._file(applied.edit.path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,6 +28,7 @@ from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.record import Connection, Record
 from habitus.targets.connect.state import ConnectionState, cure_for, state_of
 from habitus.targets.edits import Edit
+from habitus.targets.edits.base import HOOK_MODULE
 from habitus.targets.hook_failures import clear_failure, failures
 from habitus.targets.registry import broken_targets, target_named, targets
 from habitus.targets.wiring import Wiring, interpreter
@@ -56,8 +58,20 @@ class Connections:
         """For this process's store and home folder, with the default settings: enough to disconnect."""
         return cls(Paths.locate(), Settings(), Places.current())
 
-    def publish(self, memories: Sequence[Memory], roots: Mapping[str, str], *, new: int, waiting: int) -> list[str]:
-        """Bring every pack up to date, and return what went wrong. `roots` maps each checkout to its project."""
+    def publish(
+        self,
+        memories: Sequence[Memory],
+        roots: Mapping[str, str],
+        *,
+        new: int,
+        waiting: int,
+        remotes: Mapping[str, str] | None = None,
+    ) -> list[str]:
+        """Bring every pack up to date, and return what went wrong.
+
+        `roots` maps each checkout to its project, and `remotes` to its git remote.
+        """
+        remotes = remotes or {}
         packer, paths, sources = Packer(memories), self._paths, self._settings.sources
         for_hooks = {
             "day": time.strftime("%Y-%m-%d"),
@@ -71,14 +85,14 @@ class Connections:
             paths.hook_settings: json.dumps(for_hooks),
         }
         budget = self._settings.pack.budget
-        files |= publishing.hook_packs(paths, None, lambda project, _: packer.pack(project, budget), roots)
+        files |= publishing.hook_packs(paths, None, lambda project, _: packer.pack(project, budget), roots, remotes)
         problems: list[str] = []
         with _collected(problems), self._locked():
             with _collected(problems):
                 record = Record.load(self._record_file)
-                for tool in record.tools:
+                for tool in (*record.tools, *self._supplied_but_unrecorded(record)):
                     with _collected(problems):
-                        files |= self._supply(tool, record, packer, roots, problems)
+                        files |= self._supply(tool, record, packer, roots, remotes, problems)
             problems += publishing.replace_packs(paths, files)
             publishing.prune_sessions(paths)
         return list(dict.fromkeys(problems))
@@ -92,7 +106,7 @@ class Connections:
         return Delivery(target, wiring.places, edits, Packer(memories), budget).whole(project)
 
     def plan_connect(self, tool: str, memories: Sequence[Memory] = ()) -> Plan:
-        """`memories` go into the first pack, so that the diff shows it. Call `publish` after `apply`."""
+        """What connecting `tool` would change, with `memories` as its first pack. Call `publish` after `apply`."""
         target, wiring = _target(tool), Wiring(tool, self._paths, self._places)
         edits = target.edits(wiring)
         if not edits:
@@ -115,17 +129,18 @@ class Connections:
         record = Record.load(self._record_file)
         # The record alone is enough, so a tool whose plug-in is gone can still be disconnected.
         known = tool in record.tools or bool(record.edits(tool))
-        unrecorded = [] if known else _target(tool).edits(self._wiring(tool, record))
+        if not known:
+            _target(tool)
 
         def prepare() -> Change:
             change = Change(self._record_file)
-            change.disconnect(tool, [edit for edit in unrecorded if _is_in_place(edit)])
+            change.disconnect(tool, [] if known else self._found_edits(tool, change.record))
             return change
 
         return _plan(tool, _title(tool), prepare, [])
 
     def apply(self, plan: Plan) -> None:
-        """The files are read again first, since a running tool may have rewritten them after the plan was shown."""
+        """Carry out a plan. The files are read again first: a running tool may have rewritten them meanwhile."""
         with self._locked():
             change = plan._prepare()
             change.commit()
@@ -142,15 +157,25 @@ class Connections:
             raise HabitusError(" ".join(change.problems))
 
     def disconnect_all(self) -> list[str]:
-        """Returns what could not be undone."""
+        """Take out every edit of ours, recorded or not, and return what could not be undone."""
         problems: list[str] = []
-        for tool in reversed(self.connected()):
+        for tool in self.everything_connected():
             with _collected(problems):
                 self.apply(self.plan_disconnect(tool))
         return problems
 
+    def plan_disconnect_all(self) -> list[Plan]:
+        """What `disconnect_all` would do."""
+        return [self.plan_disconnect(tool) for tool in self.everything_connected()]
+
+    def everything_connected(self) -> list[str]:
+        """The recorded connections, newest first, then the tools whose files hold edits that the record lacks."""
+        recorded, record = self.connected()[::-1], Record.load(self._record_file)
+        found = (tool for tool in targets() if tool not in recorded and self._is_ours(self._found_edits(tool, record)))
+        return [*recorded, *(tool for tool in found if self.plan_disconnect(tool).diff)]
+
     def connected(self) -> list[str]:
-        """Those with anything left to take out. A connected file is named `file:PATH`."""
+        """The recorded tools with anything left to take out. A connected file is named `file:PATH`."""
         record = Record.load(self._record_file)
         return list(dict.fromkeys([*record.tools, *(tool for applied in record.applied for tool in applied.owners)]))
 
@@ -167,10 +192,16 @@ class Connections:
         return states
 
     def _supply(
-        self, tool: str, record: Record, packer: Packer, roots: Mapping[str, str], problems: list[str]
+        self,
+        tool: str,
+        record: Record,
+        packer: Packer,
+        roots: Mapping[str, str],
+        remotes: Mapping[str, str],
+        problems: list[str],
     ) -> dict[Path, str]:
         """Refresh one tool's blocks, and return its files for the packs folder."""
-        wiring, edits = self._wiring(tool, record), record.edits(tool)
+        wiring, edits = self._wiring(tool, record), record.edits(tool) or self._found_edits(tool, record)
         # A block whose plug-in is gone is still refreshed, or a forgotten sentence would stay in it.
         target = targets().get(tool) or AnyFile(edits[0].path if edits else "")
         delivery = self._delivery(target, wiring, edits, packer, roots)
@@ -180,8 +211,30 @@ class Connections:
                 publishing.refresh_block(block, pack, record.made, cure_for(tool))
         if tool.startswith(any_file.PREFIX):
             return {}
-        for_hook = publishing.hook_packs(self._paths, tool, delivery.in_hook, roots) if target.has_start_hook else {}
+        for_hook = (
+            publishing.hook_packs(self._paths, tool, delivery.in_hook, roots, remotes) if target.has_start_hook else {}
+        )
         return {wiring.pack_file: pack, **for_hook}
+
+    def _found_edits(self, tool: str, record: Record) -> list[Edit]:
+        """Those of the tool's edits that are in its files, whatever the record says."""
+        try:
+            return [edit for edit in _target(tool).edits(self._wiring(tool, record)) if _is_in_place(edit)]
+        except (HabitusError, OSError):
+            return []
+
+    def _is_ours(self, found: list[Edit]) -> bool:
+        """False if the hooks among these edits serve another habitus folder."""
+        hooks = [text for edit in found if HOOK_MODULE in (text := PendingFile(edit.path).text)]
+        # Each kind of file quotes a path in its own way, so only its letters and digits are compared.
+        spellings = {re.sub(r"\W", "", each) for each in (str(self._paths.home), json.dumps(str(self._paths.home)))}
+        return not hooks or any(home in re.sub(r"\W", "", text) for text in hooks for home in spellings)
+
+    def _supplied_but_unrecorded(self, record: Record) -> list[str]:
+        """The tools that were connected when the record was lost. Left alone, they would keep forgotten sentences."""
+        supplied = (folder.name for folder in self._paths.packs.glob("*/") if folder.is_dir())
+        unrecorded = [name for name in supplied if name not in record.tools and not name.startswith("_")]
+        return [name for name in unrecorded if name in targets() and self._found_edits(name, record)]
 
     def _delivery(
         self, target: Target, wiring: Wiring, edits: list[Edit], packer: Packer, roots: Mapping[str, str]
@@ -205,7 +258,7 @@ class Connections:
         return [*notes, *target.notes(wiring), *filter(None, [target.hook_needs])]
 
     def _wiring(self, tool: str, record: Record) -> Wiring:
-        """A connected tool's files stay where they were when it was connected, whatever our own variables say."""
+        """The tool's wiring, with the variables that held when it was connected, whatever our own say."""
         places = self._places
         if tool in record.tools and tool in targets():
             others = {name: value for name, value in places.env.items() if name not in targets()[tool].variables}

@@ -18,7 +18,11 @@ SESSION_DAYS = 30
 
 
 def hook_packs(
-    paths: Paths, tool: str | None, pack: Callable[[str | None, str | None], Pack], roots: Mapping[str, str]
+    paths: Paths,
+    tool: str | None,
+    pack: Callable[[str | None, str | None], Pack],
+    roots: Mapping[str, str],
+    remotes: Mapping[str, str],
 ) -> dict[Path, str]:
     """The files that a tool's hook reads. `pack` is given a project and its checkout."""
     elsewhere = pack(None, None).markdown()
@@ -26,6 +30,8 @@ def hook_packs(
     for root, project in roots.items():
         if (text := pack(project, root).markdown()) != elsewhere:
             files[paths.hook_pack(tool, root)] = text
+            if remote := remotes.get(root):
+                files.setdefault(paths.hook_pack(tool, remote), text)
     return files
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -30,6 +31,12 @@ class Edit(ABC):
         """Two edits with one identity are versions of the same change."""
         return type(self).__name__, str(self.path), *getattr(self, "keys", ())
 
+    @property
+    def real_identity(self) -> tuple[str, ...]:
+        """The identity, with any link in the path followed."""
+        kind, path, *rest = self.identity
+        return kind, os.path.realpath(path), *rest
+
     @abstractmethod
     def apply(self, text: str, pack: str) -> tuple[str, Undo]:
         """Make the change, or bring it up to date. A missing file is an empty text."""
@@ -43,7 +50,7 @@ class Edit(ABC):
 
 
 def is_unicode(text: str) -> bool:
-    """A byte that does not decode is carried as a lone surrogate, so that it can be written back."""
+    """Whether all of a file decoded. A byte that did not is carried as a lone surrogate, to be written back."""
     return not re.search("[\ud800-\udfff]", text)
 
 

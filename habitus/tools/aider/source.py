@@ -9,10 +9,11 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import position, resume, sized_lines
-from habitus.sources.parsing.streams import files_under, modified, open_log, read_head
+from habitus.sources.parsing.streams import modified, open_log, read_head
 from habitus.sources.parsing.transcript import Transcript
-from habitus.sources.parsing.values import digest
+from habitus.sources.parsing.values import digest, text_in
 
 _HISTORY = ".aider.chat.history.md"
 _STARTED = "# aider chat started at "
@@ -58,7 +59,8 @@ class _Reader(Transcript):
         """The digest of the text after `/ask`, which is logged again as if it were typed."""
         self.project = str(path.absolute().parent) if path.name == _HISTORY else None
         # Two trailing spaces tell a typed line from the model's heading. If an editor trimmed them, nothing is sure.
-        self.headless = re.search(rb"(?m)^(?:####|>) .*  \r?$", read_head(path)) is None
+        self.headless = re.search(rb"(?m)^(?:####|>) .*  \r?$", head := read_head(path)) is None
+        self._counts_tokens = b"\n> Tokens: " in head
 
     def batches(self, cursor: Cursor | None) -> Iterator[Batch]:
         with open_log(self._path) as stream:
@@ -72,7 +74,7 @@ class _Reader(Transcript):
             for data, size in sized_lines(stream, self):
                 if not data.endswith((b"\n", b"  ")):
                     break
-                line = self._classify(data.decode(errors="replace").lstrip("\ufeff").rstrip("\r\n"))
+                line = self._classify(text_in(data).rstrip("\r\n"), turn)
                 if turn and (line[0] == "started" or (line[0] == "typed" and turn[-1][0] != "typed")):
                     provisional -= self._read_turn(turn)
                     start, turn = offset, []
@@ -91,14 +93,21 @@ class _Reader(Transcript):
             "provisional": sorted(provisional),
         }
 
-    def _classify(self, line: str) -> tuple[str, str]:
+    def _classify(self, line: str, turn: list[tuple[str, str]]) -> tuple[str, str]:
         if line.startswith(_STARTED):
             return "started", line.removeprefix(_STARTED).strip()
+        if self.headless and line.startswith("#### ") and self._is_mid_reply(turn):
+            return "model", line
         if line.endswith("  ") or self.headless:
             for mark, kind in (("#### ", "typed"), ("> ", "notice")):
                 if line.startswith(mark):
                     return kind, line[len(mark) :].removesuffix("  ")
         return "model", line
+
+    def _is_mid_reply(self, turn: list[tuple[str, str]]) -> bool:
+        """Whether the model is still speaking, in a log with no trailing spaces. A count of tokens ends a reply."""
+        kind, text = next(((kind, text) for kind, text in reversed(turn) if text.strip()), ("", ""))
+        return kind == "model" and (self._counts_tokens or text.rstrip().endswith(":"))
 
     def _read_turn(self, turn: list[tuple[str, str]]) -> set[str]:
         first = len(self.events)

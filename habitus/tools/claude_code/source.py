@@ -1,23 +1,28 @@
-"""Claude Code: one appended JSON Lines file for each conversation and each sub-agent."""
+"""Claude Code: one appended JSON Lines file for each conversation and each sub-agent, and a list of all prompts."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from habitus.model import Injection, Permission
+from habitus.model import Event, Injection, Permission
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.calls import exit_code_in
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import LineReader
-from habitus.sources.parsing.streams import files_under, has_fields, head_records
+from habitus.sources.parsing.streams import has_fields, head_records
 from habitus.sources.parsing.values import Json, dig, digest, integer, mapping, objects, string, text_of, texts, total
+from habitus.tools.claude_code.folders import folder_name
+from habitus.tools.claude_code.history import HISTORY, HistoryReader, is_history, transcript_path
 from habitus.tools.claude_code.prompts import claude_prompt
 
 _BOOKKEEPING = re.compile(rb'\{"type":"(?!(?:user|assistant|attachment|system)")')
 _REFUSAL = "The user doesn't want to "
 _FEEDBACK = re.compile(r"(?:the user said:\n|reason for the rejection:\s*)(.*?)(?:\n\nNote: |\Z)", re.DOTALL)
+_SMALL_WINDOW = 200_000
 _EDITORS = ("claude-vscode", "claude-desktop", "claude-jetbrains")
 _FIRST_RECORDS = ("file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "summary")
 
@@ -25,34 +30,56 @@ _FIRST_RECORDS = ("file-history-snapshot", "queue-operation", "permission-mode",
 class ClaudeCode(Source):
     name = "claude-code"
     title = "Claude Code"
-    variables = ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
+    variables = ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "CLAUDE_CODE_DISABLE_1M_CONTEXT")
 
     def roots(self, places: Places) -> list[Path]:
-        if places.env.get("CLAUDE_CONFIG_DIR"):
-            return [places.folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"]
-        return [places.home / ".claude/projects", places.folder("XDG_CONFIG_HOME", ".config") / "claude/projects"]
+        homes = [places.folder("CLAUDE_CONFIG_DIR", ".claude")]
+        if not places.env.get("CLAUDE_CONFIG_DIR"):
+            homes.append(places.config / "claude")
+        return [home / name for home in homes for name in ("projects", HISTORY)]
 
     def find(self, root: Path) -> Iterable[Path]:
-        if (root / "projects").is_dir():
-            root /= "projects"
-        return [path for path in files_under(root, "**/*.jsonl") if path.parts[-2:-1] != ("tool-results",)]
+        found = files_under(root, "projects/**/*.jsonl", HISTORY) if os.path.isdir(root / "projects") else None
+        return [path for path in found or files_under(root, "**/*.jsonl") if path.parent.name != "tool-results"]
+
+    def is_prompt_list(self, path: Path) -> bool:
+        return path.name.startswith("history") and path.parent.parent.name != "projects"
+
+    def own_log(self, prompt_list: Path, event: Event) -> Path | None:
+        return transcript_path(prompt_list, event.project, event.session)
 
     def recognises(self, path: Path, head: bytes) -> bool:
         records = list(head_records(head))
         if not records:
             # The first record is longer than the head.
             return has_fields(head, b"{", "parentUuid", "isSidechain", "content")
-        return any(
+        return (self.is_prompt_list(path) and is_history(head)) or any(
             record.get("type") in _FIRST_RECORDS
             or (record.get("type") in ("user", "assistant") and "content" in mapping(record.get("message")))
             for record in records
         )
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
-        return _Reader(self.name, path).batches(cursor)
+        if self.is_prompt_list(path):
+            return HistoryReader(self.name, path).batches(cursor)
+        reader = TranscriptReader(self.name, path)
+        reader.window = _SMALL_WINDOW if places.env.get("CLAUDE_CODE_DISABLE_1M_CONTEXT") in ("1", "true") else None
+        return reader.batches(cursor)
 
 
-class _Reader(LineReader):
+class TranscriptReader(LineReader):
+    window: int | None = None
+    """The size of the context window, if a setting fixes it."""
+
+    def enter(self, cwd: str) -> None:
+        """Set the project to the folder that was opened. A record's `cwd` follows the model's shell."""
+        if "opened" not in self.state:
+            above = [cwd[: slash.start()] for slash in re.finditer(r"[/\\]", cwd)]
+            named = (folder for folder in (cwd, *above) if folder_name(folder) in self.path.parts[-4:-1])
+            self.state["opened"] = next(named, cwd)
+        self.project = self.state["opened"]
+        self.folders = () if cwd == self.project else (cwd,)
+
     def is_bookkeeping(self, line: bytes) -> bool:
         return _BOOKKEEPING.match(line) is not None
 
@@ -61,7 +88,8 @@ class _Reader(LineReader):
         if kind not in ("user", "assistant", "attachment", "system"):
             return
         self.session = string(record.get("sessionId")) or self.session
-        self.project = string(record.get("cwd")) or self.project
+        if cwd := string(record.get("cwd")):
+            self.enter(cwd)
         self.subagent = record.get("isSidechain") is True
         self.set_time(record.get("timestamp"))
         key = string(record.get("uuid")) or digest(self.session, record)
@@ -85,11 +113,12 @@ class _Reader(LineReader):
             self.prompt(key, text_of(content), "other")
             return
         tokens = total(message.get("usage"), "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-        self.reply(key, text_of(content), context_tokens=tokens, model=model or None)
+        usage: Json = {"context_tokens": tokens, "context_window": self.window, "model": model or None}
+        self.reply(key, text_of(content), **usage)
         for block in objects(content):
             if block.get("type") in ("tool_use", "server_tool_use"):
                 call = string(block.get("id")) or key
-                self.call(call, block.get("name"), block.get("input"), context_tokens=tokens, model=model or None)
+                self.call(call, block.get("name"), block.get("input"), **usage)
 
     def _user(self, key: str, record: Json) -> None:
         content = record["message"].get("content")
@@ -111,6 +140,7 @@ class _Reader(LineReader):
         typed = [text for text, injection in parts if injection is None]
         # Text beside a command's own block is the command's template.
         if typed and not flagged and all(injection != "command" for _, injection in parts):
+            self.headless = self.headless or typed[0].startswith("<scheduled-task")
             self.prompt(key, "\n".join(typed))
         elif parts:
             known = next((injection for _, injection in parts if injection and injection != "other"), None)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock
 from habitus.targets.wiring import HookEvent, Wiring
+from habitus.tools.claude_code.folders import folder_name
 
 _EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "subagent", "PreCompact": "compact"}
 
@@ -17,7 +17,7 @@ _EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "suba
 def project_notes(folder: Path, places: Places) -> Iterator[tuple[Path, Path | None]]:
     """The model's notes under `folder/projects`, whose names cannot be turned back into paths."""
     for project in places.projects:
-        notes = folder / "projects" / re.sub("[^a-zA-Z0-9]", "-", str(project)) / "memory"
+        notes = folder / "projects" / folder_name(str(project)) / "memory"
         yield from ((path, project) for path in sorted(notes.glob("*.md")))
 
 

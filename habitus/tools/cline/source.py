@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,14 +12,8 @@ from habitus.model import Permission
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.editors import EDITOR_VARIABLES, extension_folders
-from habitus.sources.parsing.streams import (
-    document_has_fields,
-    files_under,
-    listed_in,
-    modified,
-    neighbour_json,
-    read_document,
-)
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.streams import document_has_fields, listed_in, modified, neighbour_json, read_document
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import (
     Json,
@@ -35,6 +30,9 @@ from habitus.sources.parsing.values import (
 )
 from habitus.sources.parsing.wrappers import inside, without_blocks
 
+_SENT = "api_conversation_history.json"
+"""What was sent to the model. It is read only for a task that has lost its screen messages."""
+_TYPED_IN = ("task", "user_message", "feedback")
 _CALLS = ("command", "tool", "use_mcp_server")
 _COMPACTIONS = ("condense", "summarize_task", "condense_context")
 _CANNED = ("[TASK RESUMPTION]", "<hook_context", "The user approved switching to act mode.")
@@ -55,10 +53,17 @@ class TaskFolders(Source):
         return [folder / "tasks" for folder in (*extension_folders(places, self.extension), remote)]
 
     def find(self, root: Path) -> Iterable[Path]:
-        return files_under(root, "*/ui_messages.json", "tasks/*/ui_messages.json", "*/*.messages.json")
+        found = files_under(root, "*/ui_messages.json", "tasks/*/ui_messages.json", "*/*.messages.json")
+        sent = files_under(root, f"*/{_SENT}", f"tasks/*/{_SENT}")
+        return [*found, *(path for path in sent if not os.path.exists(path.with_name("ui_messages.json")))]
 
     def recognises(self, path: Path, head: bytes) -> bool:
+        if document_has_fields(head, b"[", "role", "content") and b"<task>" in head:
+            return not path.with_name("ui_messages.json").exists()
         return document_has_fields(head, b"[", "ts", "type", "(?:say|ask)")
+
+    def is_prompt_list(self, path: Path) -> bool:
+        return path.name == _SENT
 
     def is_usual_place(self, path: Path) -> bool:
         return self.extension in path.parts
@@ -68,6 +73,9 @@ class TaskFolders(Source):
         if isinstance(document, dict):
             _session(out, document, neighbour_json(path.with_name(path.name.replace(".messages", ""))))
             # Compaction drops old messages from this file, which does not take them back.
+            yield out.batch({})
+        elif any("role" in entry for entry in objects(document)):
+            _sent_messages(out, objects(document), path.parent)
             yield out.batch({})
         else:
             _Task(out, objects(document), self.asks_only_the_person).read(path.parent)
@@ -157,6 +165,23 @@ class _Task:
                 return
         if asked and not output:
             self._out.pending(call)
+
+
+def _sent_messages(out: Transcript, messages: list[Json], folder: Path) -> None:
+    """Typed words stand in tags of their own, at the start of a part or right after the tool's own sentence."""
+    about = mapping(neighbour_json(folder / "history_item.json"))
+    out.begin(folder.name, string(about.get("workspace")) or None)
+    out.guess_time(folder.name if folder.name.isdigit() else None)
+    for message in messages:
+        out.set_time(message.get("ts"))
+        for part in texts(message.get("content")):
+            if message.get("role") == "assistant":
+                out.reply(out.content_key(out.session, part), without_blocks(part, "thinking"))
+            elif part.lstrip().startswith((*(f"<{tag}>" for tag in _TYPED_IN), "The user ")):
+                typed = next(filter(None, (inside(part, tag) for tag in _TYPED_IN)), "")
+                out.prompt(
+                    out.content_key(out.session, typed), typed, "subagent" if about.get("parentTaskId") else None
+                )
 
 
 def _session(out: Transcript, document: Json, about: object) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,8 +12,10 @@ from typing import Any
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.calls import describe, exit_code_in
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.limits import MEGABYTE
 from habitus.sources.parsing.lines import LineReader
-from habitus.sources.parsing.streams import MEGABYTE, files_under, head_records, read_head
+from habitus.sources.parsing.streams import head_records, read_head
 from habitus.sources.parsing.values import (
     Json,
     dig,
@@ -36,6 +39,9 @@ _INJECTED = re.compile(
     r"# AGENTS\.md|<(?:INSTRUCTIONS|user_instructions|environment_context|skill|turn_aborted|subagent_notification"
     r"|recommended_plugins|goal_context|codex_internal_context|user_shell_command|hook_prompt|user_action|/?image)\b"
 )
+_NOT_TYPED = ("PLEASE IMPLEMENT THIS PLAN:", "<heartbeat>")
+_IMPORTED_TURN = "external-import-turn"
+"""A copy of another tool's conversation, which is read from that tool's own log."""
 _EDITOR_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _RULES = re.compile(r"# AGENTS\.md instructions(?: for ([^\r\n]+))?")
@@ -71,9 +77,14 @@ class Codex(Source):
 
 
 def rollouts(root: Path) -> list[Path]:
+    """Those under `root`. A compressed one is left out while its plain form is there."""
     found = files_under(root, "**/rollout-*.jsonl*")
     plain = {path for path in found if path.suffix == ".jsonl"}
-    return [path for path in found if path in plain or (path.suffix == ".zst" and path.with_suffix("") not in plain)]
+    return [
+        path
+        for path in found
+        if path in plain or os.path.isdir(path) or (path.suffix == ".zst" and path.with_suffix("") not in plain)
+    ]
 
 
 class RolloutReader(LineReader):
@@ -108,6 +119,8 @@ class RolloutReader(LineReader):
 
     def _begin(self, meta: Json) -> None:
         self.session, self.project = string(meta.get("id")), string(meta.get("cwd")) or None
+        if self.project and (remote := string(dig(meta, "git", "repository_url"))):
+            self.remotes[self.project] = remote
         self.headless = meta.get("source") in ("exec", "mcp")
         self.state.update(origin=string(meta.get("forked_from_id")) or self.session)
         if meta.get("history_mode") == "paginated":
@@ -142,6 +155,8 @@ class RolloutReader(LineReader):
         self.state["recent"] = [*self.state.get("recent", []), [self.state.get("turn") or key, key]][-_REMEMBERED:]
         if text.startswith("<codex_delegation>"):
             self.inject(key, "subagent", html.unescape(inside(text, "input") or text), name="delegation")
+        elif text.startswith(_NOT_TYPED) or self.state.get("turn", "").startswith(_IMPORTED_TURN):
+            self.prompt(key, text, "other")
         else:
             self.prompt(key, text)
 
@@ -179,6 +194,8 @@ class RolloutReader(LineReader):
             self._typed(texts(item.get("content")), "prompts")
         elif kind == "AgentMessage":
             self._said(text_of(item.get("content")))
+        elif kind == "Plan":
+            self._said(string(item.get("text")))
         elif kind == "HookPrompt":
             self.inject(call, "hook", text_of(item.get("fragments")))
         elif kind == "CommandExecution" and item.get("source") == "user_shell":

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
-from habitus.sources.parsing.streams import document_has_fields, files_under, listed_in, modified, read_document
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.streams import document_has_fields, listed_in, modified, read_document
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, dig, digest, local_path, mapping, objects, sequence, string, text_of
 

@@ -12,15 +12,9 @@ from habitus.places import Places
 from habitus.sources.base import Batch, Cursor
 from habitus.sources.parsing.databases import DatabaseSource, has_key, is_database, open_database, stored, tables
 from habitus.sources.parsing.editors import EDITOR_VARIABLES, VS_CODE, workspace_project
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import all_records
-from habitus.sources.parsing.streams import (
-    document_has_fields,
-    files_under,
-    head_records,
-    modified,
-    read_document,
-    read_head,
-)
+from habitus.sources.parsing.streams import document_has_fields, head_records, modified, read_document, read_head
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, dig, digest, integer, local_path, mapping, objects, sequence, string
 
@@ -107,13 +101,14 @@ def _conversation(out: Transcript, state: Json, project: str | None, live: bool)
     requests = objects(state.get("requests"))
     out.begin(state.get("sessionId") or digest([request.get("requestId") for request in requests[:1]]), project)
     out.guess_time(state.get("creationDate"))
+    window = integer(dig(state, "inputState", "selectedModel", "metadata", "maxInputTokens"))
     for request in requests:
         progress = dig(request, "modelState", "value")
         answering = progress in _STILL_ANSWERING or (live and progress is None and not request.get("result"))
-        out.attempt(_request, out, request, answering and request is requests[-1])
+        out.attempt(_request, out, request, answering and request is requests[-1], window)
 
 
-def _request(out: Transcript, request: Json, answering: bool) -> None:
+def _request(out: Transcript, request: Json, answering: bool, window: int | None) -> None:
     out.set_time(request.get("timestamp"))
     text = string(dig(request, "message", "text") or request.get("message"))
     key = digest(request.get("requestId") or out.content_key(out.session, text), text)
@@ -143,7 +138,7 @@ def _request(out: Transcript, request: Json, answering: bool) -> None:
     if not answering:
         out.reply(out.content_key(key, words), words, model=model)
         holders = (request, dig(request, "result", "usage"), dig(request, "result", "metadata"))
-        out.usage(f"usage:{key}", max(integer(dig(holder, "promptTokens")) or 0 for holder in holders), model=model)
+        out.usage(f"usage:{key}", max(integer(dig(holder, "promptTokens")) or 0 for holder in holders), window, model)
 
 
 def _path(uri: Any) -> str | None:

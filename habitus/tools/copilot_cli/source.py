@@ -8,8 +8,10 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.limits import MEGABYTE
 from habitus.sources.parsing.lines import LineReader
-from habitus.sources.parsing.streams import MEGABYTE, files_under, head_records, neighbour_text
+from habitus.sources.parsing.streams import head_records, neighbour_text
 from habitus.sources.parsing.values import Json, dig, digest, integer, mapping, string
 
 _BOOKKEEPING = (b'{"type":"model.', b'{"type":"system.', b'{"type":"hook.start"', b'{"type":"assistant.turn_')

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from habitus.sources.parsing.databases import Query
 from habitus.sources.parsing.lines import all_records
-from habitus.sources.parsing.streams import head_records, neighbour_json, read_head, read_whole
+from habitus.sources.parsing.streams import head_records, neighbour_json, read_head, read_text
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, dig, digest, embedded, mapping, objects, string, text_of
 from habitus.sources.parsing.wrappers import inside
@@ -19,6 +21,7 @@ _PLAIN = re.compile(rb"\s*user:\r?\n")
 _SPEAKER = re.compile(r"^(user|assistant):\r?\n", re.MULTILINE)
 _PLAIN_STEP = re.compile(r"^\[(?:Thinking|Tool call|Tool result)\]", re.MULTILINE)
 _TIME = re.compile(r"\w++, (\w{3})\w*+ (\d\d?, \d{4}, \d\d?:\d\d [AP]M) \(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)")
+_DEEPEST = 20
 _BLOB_ID = re.compile(rb"\x0a\x20(.{32})", re.DOTALL)
 
 
@@ -32,12 +35,16 @@ def is_transcript(head: bytes) -> bool:
 
 
 def read_transcript(out: Transcript, path: Path, projects: Sequence[Path]) -> None:
-    slug = next((folder.parent.name for folder in path.parents if folder.name == "agent-transcripts"), None)
+    logs = next((folder.parent for folder in path.parents if folder.name == "agent-transcripts"), None)
     is_subagent = path.parent.name == "subagents"
-    out.begin(path.parent.parent.name if is_subagent else path.stem, _project(slug, projects) if slug else None)
+    chat = path.parent.parent.name if is_subagent else path.stem
+    folders = _folders(logs, chat, projects) if logs else []
+    # If several fit, a guess could put one client's decisions in another's pack.
+    out.begin(chat, folders[0] if len(folders) == 1 else None)
+    out.folders = tuple(folders)
     out.subagent = is_subagent
     if _PLAIN.match(read_head(path, 100)):
-        pieces = _SPEAKER.split(read_whole(path).decode(errors="replace"))
+        pieces = _SPEAKER.split(read_text(path))
         messages = [
             {"role": role, "content": text if role == "user" else _PLAIN_STEP.split(text)[0]}
             for role, text in zip(pieces[1::2], pieces[2::2], strict=True)
@@ -71,27 +78,34 @@ def read_store(out: Transcript, path: Path, query: Query, projects: Sequence[Pat
     _messages(out, messages)
 
 
-def _project(slug: str, projects: Sequence[Path]) -> str | None:
-    """A slug cannot be reversed, so it is compared with the known projects, and then with the folders on disk."""
-    known = next((project for project in projects if _slug(str(project)) == _slug(slug)), None)
-    found = known or _folder_with_slug(Path(Path.home().anchor), _slug(slug))
-    return str(found) if found else None
+def _folders(logs: Path, chat: str, projects: Sequence[Path]) -> list[str]:
+    """The folders that a transcript may be from. `logs` is the project's folder under `~/.cursor/projects`.
+
+    Its name is the path less all but ASCII letters and digits, so it is used only if no file names the path.
+    """
+    notes = [logs / ".workspace-trusted", *logs.parent.parent.glob(f"chats/*/{glob.escape(chat)}/meta.json")]
+    named = (string(dig(note, "workspacePath") or dig(note, "cwd")) for note in map(neighbour_json, notes))
+    if folder := next(filter(None, named), None):
+        return [folder]
+    slug = _slug(logs.name)
+    known = [project for project in projects if _slug(str(project)) == slug]
+    return list(dict.fromkeys(map(str, (*known, *_folders_with_slug(Path(Path.home().anchor), slug)))))
 
 
 def _slug(text: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))
 
 
-def _folder_with_slug(folder: Path, slug: str) -> Path | None:
-    own = _slug(str(folder))
-    if own == slug:
-        return folder
+def _folders_with_slug(folder: Path, slug: str, depth: int = 0) -> Iterator[Path]:
+    if _slug(str(folder)) == slug:
+        yield folder
     try:
-        children = sorted(child for child in folder.iterdir() if _slug(child.name))
+        children = sorted(folder.iterdir()) if depth < _DEEPEST else []
     except OSError:
-        return None
-    leads = (child for child in children if f"{slug}-".startswith(f"{_slug(str(child))}-") and child.is_dir())
-    return next(filter(None, (_folder_with_slug(child, slug) for child in leads)), None)
+        return
+    for child in children:
+        if f"{slug}-".startswith(f"{_slug(str(child))}-") and os.path.isdir(child):
+            yield from _folders_with_slug(child, slug, depth + 1)
 
 
 def _messages(out: Transcript, messages: list[Json]) -> None:

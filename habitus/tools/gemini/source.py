@@ -11,9 +11,9 @@ from typing import Any
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.calls import exit_code_in
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import LineReader
 from habitus.sources.parsing.streams import (
-    files_under,
     has_fields,
     head_records,
     neighbour_json,
@@ -44,7 +44,7 @@ class Gemini(Source):
         return files_under(root, "*/chats/session-*.json", "*/chats/**/*.jsonl", "tmp/*/chats/session-*.json*")
 
     def recognises(self, path: Path, head: bytes) -> bool:
-        return is_chat(head) and not is_qwen_chat(head)
+        return (is_chat(head) and not is_qwen_chat(head)) or _lacks_header(head)
 
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         return read_chat(self.name, path, cursor, places)
@@ -52,6 +52,11 @@ class Gemini(Source):
 
 def is_chat(head: bytes) -> bool:
     return has_fields(head[:2000], b"{", "sessionId", "projectHash")
+
+
+def _lacks_header(head: bytes) -> bool:
+    records = [record for record in head_records(head) if record.keys() >= {"id", "timestamp", "content"}]
+    return {"user", "gemini"} <= {string(record.get("type")) for record in records}
 
 
 def is_qwen_chat(head: bytes) -> bool:
@@ -128,6 +133,8 @@ class _Reader(LineReader):
                 self.attempt(self._message, message)
             self.state["copying"] = False
         elif "id" in record:
+            if not self.session:
+                self._header({"sessionId": digest(record["id"], record.get("timestamp"))})
             self._message(record)
 
     @property

@@ -10,14 +10,8 @@ from typing import Any
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor
 from habitus.sources.parsing.databases import DatabaseSource, Query, is_database, open_database, tables
-from habitus.sources.parsing.streams import (
-    document_has_fields,
-    files_under,
-    modified,
-    neighbour_json,
-    read_document,
-    read_head,
-)
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.streams import document_has_fields, modified, neighbour_json, read_document, read_head
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import (
     Json,

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import LineReader
-from habitus.sources.parsing.streams import files_under, head_records, read_head
+from habitus.sources.parsing.streams import head_records, read_head
 from habitus.sources.parsing.values import Json, dig, digest, integer, mapping, objects, string, text_of
 from habitus.tools.gemini.source import (
     TypedLines,

@@ -10,7 +10,8 @@ from habitus.places import Places
 from habitus.sources.base import Batch, Cursor
 from habitus.sources.parsing.databases import DatabaseSource, has_key, is_database, open_database, stored, tables
 from habitus.sources.parsing.editors import EDITOR_VARIABLES, workspace_project
-from habitus.sources.parsing.streams import files_under, modified, read_head
+from habitus.sources.parsing.finding import files_under
+from habitus.sources.parsing.streams import modified, read_head
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, dig, digest, objects, string
 from habitus.text.redact import redact

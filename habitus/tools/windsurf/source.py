@@ -9,8 +9,9 @@ from habitus.model import Permission
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor, Source
 from habitus.sources.parsing.editors import parent_folder
+from habitus.sources.parsing.finding import files_under
 from habitus.sources.parsing.lines import all_records
-from habitus.sources.parsing.streams import files_under, head_records, modified
+from habitus.sources.parsing.streams import head_records, modified
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, dig, digest, integer, local_path, mapping, sequence, string
 

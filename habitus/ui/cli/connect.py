@@ -61,7 +61,7 @@ def disconnect(
     # It needs no store, so it works when the key is lost.
     connections = Connections.locate()
     connected = connections.connected()
-    names = _chosen(tools, file, connected[::-1] if every else [])
+    names = _chosen(tools, file, connections.everything_connected() if every else [])
     if not (names or every):
         raise HabitusError(f"Name a tool, or give --all or --file. Connected: {', '.join(connected) or 'none'}.")
     plans, problems = _plans(names, connections.plan_disconnect)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,8 @@ import typer
 
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
-from habitus.system.projects import workspace_root
+from habitus.ingest.projects import ProjectTracker
+from habitus.system.projects import project_root, workspace_root
 from habitus.ui.cli.output import counted, existing_folder, say
 from habitus.ui.cli.progress import progress_bar, summarise
 
@@ -46,8 +48,24 @@ def import_(
     with Habitus() as habitus, progress_bar() as progress:
         report = import_export(habitus, path, progress) if own else habitus.syncing.import_logs(path, progress)
     summarise(report)
+    if report.unread:
+        raise HabitusError(f"{counted(len(report.unread), 'file')} could not be read in full.")
     if not own and not any(tally.seen for tally in report.tools.values()):
         say(f"{path} holds no typed message.")
+
+
+def move(
+    old: Annotated[Path, typer.Argument(help="The folder that the project had. It need not exist.")],
+    new: Annotated[Path, typer.Argument(help="The folder that it has now.")],
+) -> None:
+    """Give a project's memories and conversations to another folder, as after a rename."""
+    source, target = os.path.realpath(old.expanduser()), project_root(existing_folder(new).absolute())
+    with Habitus() as habitus:
+        ProjectTracker(habitus).move(source, target)
+        problems = habitus.publish()
+    say(f"What was said in {source} now belongs to {target}.")
+    for problem in problems:
+        say(problem)
 
 
 def reextract() -> None:

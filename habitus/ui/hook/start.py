@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from habitus.system.files import write_atomic
+from habitus.system.git import remote_of
 from habitus.system.projects import project_root
 from habitus.targets.hook import Call
 from habitus.targets.hook_failures import record_failure
@@ -21,9 +22,11 @@ HOOK_CHARS = 9_500
 def pack(call: Call, room: int) -> str:
     """What the tool's rule file lacks in this project. A tool that is not connected gets the whole pack."""
     tool = call.tool if call.paths.tool_packs(call.tool).is_dir() else None
-    for root in (project_root(call.cwd) if call.cwd else None, None):
+    root = project_root(call.cwd) if call.cwd else None
+    # A new clone, or a renamed one, is known only by its remote until a conversation there has been read.
+    for name in (root, root and remote_of(root), None):
         with suppress(FileNotFoundError):
-            return _fitted(call.paths.hook_pack(tool, root).read_text(encoding="utf-8"), room)
+            return _fitted(call.paths.hook_pack(tool, name).read_text(encoding="utf-8"), room)
     return ""
 
 
