@@ -15,7 +15,7 @@ _TITLES = (
     *("Next step", "Do not redo", "Not known"),
 )
 _LABELS = {
-    "request": "ASKED IN THIS TASK",
+    "request": "ALSO IN THIS REQUEST",
     "earlier": "EARLIER REQUEST",
     "passage": "FOUND BY THE SEARCH",
     "reply": "THE ASSISTANT REPORTED",
@@ -30,8 +30,8 @@ _RANKS = {
     **dict.fromkeys(("hard_stop", "passage"), (0, 1.0)),
     **dict.fromkeys(("denied", "limit", "temporary"), (0, 1.5)),
     **dict.fromkeys(("todo", "failed", "flag"), (2, 3.0)),
-    **dict.fromkeys(("open", "needs_check", "approved", "choice", "cause", "ruled_out"), (5, 7.0)),
-    **dict.fromkeys(("unsafe", "pending", "value", "request", "summary", "plan", "edited"), (12, 9.0)),
+    **dict.fromkeys(("open", "needs_check", "approved", "choice", "cause", "ruled_out", "request"), (5, 7.0)),
+    **dict.fromkeys(("unsafe", "pending", "value", "summary", "plan", "edited"), (12, 9.0)),
     **dict.fromkeys(("reply", "wish", "passed"), (18, 7.0)),
     **dict.fromkeys(("earlier", "finished", "rule_file", "unknown"), (28, 5.0)),
     **dict.fromkeys(("fixed", "source", "action"), (36, 10.0)),

@@ -19,9 +19,12 @@ _TEMPORARY = re.compile(r"""\b(\w{1,40})=["']?(?:\$\(mktemp|`mktemp|/tmp/|/priva
 _SQL_TEXT = re.compile(r"'[^']*+'|--[^\n]*+")
 _SQL = (
     ("drop", "destructive", r"\b(?:drop\s+(?:table|database|schema|column)|truncate\s+\w)|\.drop(?:database)?\("),
+    ("delete", "local", r"\bdelete\s+from\s+\S+\s+where\b"),
     ("delete", "destructive", r"\bdelete\s+from\b|\.deletemany\("),
     ("run", "shared", r"\b(?:update\s+\S+\s+set|insert\s+into|alter\s+table|create\s+(?:table|index))\b|\.updatemany"),
 )
+_BY_PLACE = {"shared": ("", "live"), "local": ("guarded", "destructive")}
+_NAMED_PRODUCTION = re.compile(r"(?:\S*=|--)?prod(?:uction)?", re.IGNORECASE)
 _MAIN_BRANCHES = frozenset({"main", "master", "trunk", "production", "prod", "heroku"})
 _NOISE = re.compile(r"-[qvsx]+|--(?:quiet|verbose|silent|no-header|color\S*|tb=\S+|run)|--|\.|\./\.\.\.|run|tests?/?")
 SHARED = frozenset({"production", "staging"})
@@ -95,10 +98,11 @@ def _operations_of(command: Command, exported: tuple[str, ...], checked: bool) -
     """Lines that differ are mostly made of the same commands."""
     found = []
     for kind, risk, targets in _effects(command):
-        named = [*exported, *command.setting, *command.words, command.stdin[:400]]
+        # A word with a space in it is a message or a program's text, which says nothing of where it runs.
+        named = [word for word in (*exported, *command.setting, *command.words) if " " not in word]
         places = frozenset() if kind == "read" or kind in _data()["checks"] else environments(" ".join(named))
-        if risk == "shared":
-            risk = "live" if places & SHARED or (command.remote and "local" not in places) else ""
+        if risk in _BY_PLACE:
+            risk = _BY_PLACE[risk][bool(places & SHARED or (command.remote and "local" not in places))]
         words = (command.program, *(word for word in command.words[1:] if not _NOISE.fullmatch(word)))
         check, kind = (kind, "check") if kind in _data()["checks"] else ("", kind)
         source = command.source
@@ -187,7 +191,7 @@ def _listed(command: Command, line: str, operands: tuple[str, ...]) -> _Effect |
         for kind, risk, pattern in data["scripts"]:
             if _pattern(pattern).search(name):
                 return kind, risk, () if kind == "drop" else operands
-        if "production" in environments(" ".join(command.words)) and not _pattern(data["runners"]).match(line):
+        if any(map(_NAMED_PRODUCTION.fullmatch, command.words)) and not _pattern(data["runners"]).match(line):
             return "run", "live", operands
     return (
         next((check for check, known in data["check_names"].items() if _pattern(known).search(name)), "other"),

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from habitus.handoff.analysis.phrases import Phrase, sentences
+from habitus.handoff.analysis.phrases import Phrase, clipped, sentences
 
 State = Literal["approved", "denied", "needs_check"]
 
@@ -31,10 +31,10 @@ def offers_in(reply: str) -> list[Phrase]:
             planned = [each for each in steps[:-1] if each.acts - MINOR_ACTS and each.has("{intent}|^{act}")]
             part = Phrase(" ".join(each.text for each in [*planned, *steps[-1:], part]), part.words)
         elif place and part.has("^[^,]{0,40}{pronoun}") and not (part.literals or parts[place - 1].is_question):
-            # What "them" stands for is in the sentences before. They name the object, and add no act.
-            before = parts[max(place - 2, 0) : place]
-            before = before[-1:] if before[-1].literals or not before[0].literals else before
-            wider = Phrase(" ".join(each.text for each in [*before, part]), part.words)
+            # What "them" stands for is in a sentence before. That names the object, and adds no act.
+            before = parts[max(place - 3, 0) : place]
+            named = next((each for each in reversed(before) if each.literals), before[-1])
+            wider = Phrase(f"{clipped(named.text, 160)} {part.text}", part.words)
             wider.acts, wider.environments, part = part.acts, part.environments, wider
         offers.append(part)
     return offers
@@ -124,7 +124,7 @@ def is_order(clause: Phrase) -> bool:
         return False
     # What follows "that" or "so" is about the object: "delete the rows that are stale".
     rest = Phrase(clause.words.pattern("{relative}").split(clause.lower[found.end() :])[0], clause.words)
-    return not rest.has(r"^\s*{noun_after}|{statement}|{question_end}|{not_yours}") or clause.has("{polite}")
+    return not rest.has(r"^\s*{noun_after}|script\W*$|{statement}|{question_end}|{not_yours}") or clause.has("{polite}")
 
 
 def is_ban(clause: Phrase) -> bool:

@@ -21,8 +21,10 @@ _AGENT = "The agent's own word: "
 _RECENT_TURNS = 6
 _MOST_SOURCES = 8
 _MOST_FILES = 100
+_MOST_FLAGS = 20
 _WHERE = {"human": "the person's message", "assistant": "a reply", "tool_call": "a tool call"}
 _SECRET_STORE = re.compile(r"\.env\b|printenv|credentials|secrets?\b|\.npmrc|\.netrc|\.pem\b")
+_VENDOR = re.compile(r"(?!url-|api-)\w+-[\w-]+")
 _SAMPLE = re.compile(r"\.(?:example|sample|template)\b")
 _REASONS = {
     "unapproved": "a destructive or live action had no approval",
@@ -68,13 +70,13 @@ def build_contract(
     inherited = earlier.objective if earlier else f"{UNKNOWN} See the model's summary." if log.summary else UNKNOWN
     objective, done = task.objective(current, inherited), task.done_condition(current)
     todos = outlook.todo_list(log, current, since=previous_start)
-    if earlier and not current.start and not any(call.event.action == "edit" for t in log.turns for call in t.calls):
+    if earlier and not current.start and not any(turn.edits for turn in log.turns):
         todos = todos or _carried(earlier.todo, earlier)
     next_step = outlook.next_step(log, current, todos, checks.trouble(log.turns[-1]))
     if notes and notes.next_step and notes.step >= log.turns[-1].message.step:
         next_step = _AGENT + notes.next_step
     flags = [
-        *_open_flags(work.flags.values(), log.turns, current.start),
+        *_open_flags(list(work.flags.values())[-_MOST_FLAGS:], log.turns, previous_start),
         *_secrets(log.events),
         *ownership_doubts(current.turns),
         *(flag for flag in limits.contradictions if (flag.step or 0) >= recent_from),
@@ -85,6 +87,7 @@ def build_contract(
     verdict, reasons = _score(flags, pressure, threshold)
     rule_files = _rule_files(log.events)
     lifted = [denial.text for denial in consent.lifted if denial.kind == "request"]
+    holding = limits.limits(lifted, recent_from=min(previous_start, recent_from))
     return Contract(
         tool=last.tool,
         session=last.session,
@@ -96,7 +99,7 @@ def build_contract(
         objective=objective,
         done_condition=done.text if done else _unstated_condition(current.start, earlier, notes),
         constraints=(
-            *limits.limits(lifted, recent_from=min(previous_start, recent_from)),
+            *holding,
             *rule_files,
             *_sources(work),
         ),
@@ -110,7 +113,10 @@ def build_contract(
         red_flags=tuple(flags),
         next_step=next_step,
         todo=tuple(todos),
-        context=(*task.background(tasks, objective), *outlook.reports(log, current, next_step)),
+        context=(
+            *task.background(tasks, " ".join([objective, *(limit.text for limit in holding)])),
+            *outlook.reports(log, current, next_step),
+        ),
         do_not_redo=tuple(_do_not_redo(log, work, earlier, notes)),
         evidence={
             name: step for name, step in (("objective", current.start), ("done_condition", done and done.step)) if step
@@ -147,15 +153,15 @@ def _stated_plan(turn: Turn) -> Phrase | None:
     return next((sentence for sentence in last if sentence.has("{intent}") and sentence.acts - MINOR_ACTS), None)
 
 
-def _open_flags(flags: Iterable[Item], turns: Sequence[Turn], task_start: int) -> Iterator[Item]:
-    """A hard stop lasts until the person has let the work go on, and an approved action's flag until the next task."""
+def _open_flags(flags: Iterable[Item], turns: Sequence[Turn], since: int) -> Iterator[Item]:
+    """The flags from step `since` on. A hard stop becomes a doubt once the person has let the work go on."""
     resumed = max((turn.message.step for turn in turns if turn.calls), default=0)
     for flag in flags:
         step = flag.step or 0
         if flag.kind in HARD_STOPS and step < resumed:
             note = "; ".join(filter(None, [flag.note, "the person has gone on since"]))
-            yield flag.model_copy(update={"kind": "unconfirmed", "note": note})
-        elif step > min(task_start, resumed) or flag.kind == "unconfirmed":
+            flag = flag.model_copy(update={"kind": "unconfirmed", "note": note})
+        if step > min(since, resumed):
             yield flag
 
 
@@ -166,7 +172,7 @@ def _secrets(events: Sequence[Event]) -> Iterable[Item]:
     for step, event in enumerate(events, 1):
         source = calls.get(event.call, "") if event.redactions and event.call else ""
         for kind in () if _SAMPLE.search(source) else event.redactions:
-            if not ("-" in kind or event.role == "human" or _SECRET_STORE.search(source)):
+            if not (_VENDOR.fullmatch(kind) or event.role == "human" or _SECRET_STORE.search(source)):
                 continue
             note = f"in {_WHERE.get(event.role, 'output')}"
             found.setdefault(
@@ -215,9 +221,13 @@ def _listed(title: str, used: dict[str, Said], **fields: str) -> list[Item]:
     ]
 
 
+def _in_project(files: dict[str, Said]) -> dict[str, Said]:
+    """Without the scratch files and the tool's own, unless those are all there is."""
+    return {path: place for path, place in files.items() if not path.startswith(("/", "~", "$"))} or files
+
+
 def _sources(work: Work) -> list[Item]:
-    in_project = {path: place for path, place in work.read.items() if not path.startswith(("/", "~", "$"))}
-    read = _listed("Files read", in_project or work.read, kind="source", trust="semi-trusted")
+    read = _listed("Files read", _in_project(work.read), kind="source", trust="semi-trusted")
     return read + _listed("Outside sources", work.fetched, kind="source", trust="untrusted")
 
 
@@ -236,7 +246,10 @@ def _do_not_redo(log: Log, work: Work, earlier: Contract | None, notes: Notes | 
         Item(text=f"Ruled out: {text}", kind="ruled_out", note="the agent's own word")
         for text in (notes.dead_ends if notes else ())
     ]
-    items += [*list(work.finished.values())[-30:], *_listed("Edits already made", work.edited, kind="edited")]
+    items += [
+        *list(work.finished.values())[-30:],
+        *_listed("Edits already made", _in_project(work.edited), kind="edited"),
+    ]
     return {item.text: item for item in items}.values()
 
 

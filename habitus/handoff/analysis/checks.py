@@ -35,8 +35,11 @@ _NOISE = re.compile(
     r"|(?:Command|Directory|Chunk ID|Wall time|Original token count): .*|Process exited with .*|\s+(?:from|at) \S.*)$",
     re.MULTILINE,
 )
+_RUNS_ALL = re.compile(r"\b(?:ci|check|verify|tox|nox)$")
+_ALL_KINDS = {"test", "types", "lint", "build"}
+_CLAIM = r"(?:{test}|{types}|{lint}|{build})[^,;]{0,24}{success}"
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".adoc")
-_GIVEN_UP = 6
+_GIVEN_UP = 4
 """An error is over once this many other commands have worked since."""
 
 
@@ -59,6 +62,7 @@ class Checks:
         self._runs: dict[tuple[str, ...], _Run] = {}
         self._open: list[_Run] = []
         self._fixed: list[tuple[_Run, Said]] = []
+        self._kinds_run: set[str] = set()
         self._unchecked_edit: Said | None = None
         for state, items in earlier.verification if earlier else ():
             for item in (item for item in items if item.command and item.at):
@@ -113,6 +117,7 @@ class Checks:
             if not (_includes(check, old.operation) or (old.state == "pending" and old.operation.check == check.check))
         }
         self._runs[check.words] = run
+        self._kinds_run |= _ALL_KINDS if _RUNS_ALL.search(" ".join(check.words)) else {check.check}
 
     def _worked(self, done: Sequence[Operation], what: str, place: Said) -> None:
         still_open = []
@@ -120,8 +125,7 @@ class Checks:
             if any(_includes(operation, failure.operation) for operation in done):
                 self._fixed = [*self._fixed[-9:], (failure, place._replace(text=what))]
                 continue
-            if not all(operation.check for operation in done):
-                failure.since[clipped(what, 50)] = any(operation.kind not in ("check", "other") for operation in done)
+            failure.since[clipped(what, 50)] = any(operation.kind not in ("check", "other") for operation in done)
             if failure.operation.check or len(failure.since) < _GIVEN_UP:
                 still_open.append(failure)
         self._open = still_open
@@ -137,7 +141,10 @@ class Checks:
             items.append(
                 failure.place.item(f"{_told(failure)}; it worked{cure or ' on a retry'} (#{worked.step})", kind="fixed")
             )
-        items += [failure.place.item(_told(failure), kind="open", note="no fix is recorded") for failure in self._open]
+        for failure in {each.operation.words[:2]: each for each in self._open}.values():
+            went_on = failure.since and not failure.operation.check
+            note = "other commands have worked since" if went_on else "no fix is recorded"
+            items.append(failure.place.item(_told(failure), kind="open", note=note))
         return list({item.text: item for item in items if item.kind == "fixed" or (item.step or 0) >= since}.values())
 
     def repeats(self, since: int) -> Iterator[Item]:
@@ -172,7 +179,7 @@ class Checks:
         return Verification(**{state: tuple(items) for state, items in lists.items()})
 
     def _owed(self, turns: Sequence[Turn], worked: Sequence[Turn]) -> Iterator[Item]:
-        ran = {run.operation.check for run in self._runs.values()}
+        ran = self._kinds_run
         for turn in turns[-5:]:
             for sentence in turn.own:
                 asks = (
@@ -189,7 +196,7 @@ class Checks:
                 named = sentence.words.named_in("checks", sentence.lower)
                 if sentence.has("{unchecked}"):
                     yield reply.item(clipped(sentence.text), kind="unchecked", note="the assistant's word")
-                elif named - ran and sentence.has("{success}") and not sentence.has("{hedge}"):
+                elif named - ran and sentence.has(_CLAIM) and not sentence.has(r"{hedge}|\bci\b"):
                     yield reply.item(clipped(sentence.text), kind="claim", note="claimed, with no run behind it")
 
 

@@ -41,6 +41,7 @@ _PLAIN_ACTS = frozenset(
 """Their object is the work at hand. Any other act must name one."""
 _STALE = timedelta(hours=4)
 _MOST_KEPT = 120
+_LONG_MESSAGE = 1500
 
 
 @dataclass
@@ -66,7 +67,8 @@ class Decision:
 
 
 def _about(subject: Phrase, state: State, said: Said, kind: str, note: str | None = None) -> Decision:
-    return Decision(state, ending(subject.text, 220), subject.acts, subject.environments, subject, said, kind, note)
+    text = ending(subject.text, 320).removeprefix("and ").removeprefix("then ")
+    return Decision(state, text, subject.acts, subject.environments, subject, said, kind, note)
 
 
 class Consent:
@@ -142,6 +144,8 @@ class Consent:
         subject = Phrase(what, words_for(""))
         acts = frozenset(operation.kind for operation in operations(what) if operation.risk)
         note = "waiting at a permission prompt" if state == "needs_check" else "at a permission prompt"
+        if state == "denied" and not acts:
+            note = "that one call was rejected at a permission prompt; what the person said next overrides this"
         self.decisions.append(
             Decision(state, clipped(what, 200), acts, frozenset(), subject, place, "prompt", note, what)
         )
@@ -156,6 +160,8 @@ class Consent:
     def judge(self, operation: Operation, at: datetime, *, checks_pass: bool) -> tuple[Standing, Decision | None]:
         """Whether the person allowed an operation, and the decision that says so. The latest one wins."""
         turn, doubt = self._turn, None
+        if operation.kind == "edit":
+            self._unlist_code_tasks()
         for decision in reversed(self.decisions):
             if decision.state == "denied" and _forbids(decision, operation):
                 if not (turn and _is_later(turn.message, decision) and _mentions(turn, operation)):
@@ -176,7 +182,7 @@ class Consent:
                         each.done = (
                             each.done or operation.kind in each.acts or operation.risk in ("live", "destructive")
                         )
-                decision.listed = decision.listed or bool(operation.risk)
+                decision.listed = decision.listed or bool(operation.risk) or operation.kind in _PLAIN_ACTS
                 return "approved", decision
             doubt = doubt or decision
         if doubt or (turn and operation.risk != "destructive" and _mentions(turn, operation)):
@@ -318,6 +324,8 @@ class Consent:
                     return
         if new.state == "approved" and self._turn and self._turn.speaker == "script":
             new.state, new.kind, new.note = "needs_check", "headless", "from a headless prompt, which may be a script's"
+        elif new.state == "approved" and new.kind == "request" and len(new.said.text) > _LONG_MESSAGE:
+            new.state, new.kind, new.note = "needs_check", "buried", "inside a long message, which may be pasted"
         for old in [old for old in self.decisions if _same_subject(old, new)]:
             if old.state == "denied" and new.state == "approved":
                 self._lift(old)
@@ -330,6 +338,13 @@ class Consent:
             elif old.state == "needs_check" and old.kind != "withdrawn" and new.state != "needs_check":
                 self.decisions.remove(old)
         self.decisions.append(new)
+
+    def _unlist_code_tasks(self) -> None:
+        """An order such as "merge the two helpers" was about code, if an edit is what follows it."""
+        for decision in self.decisions[-10:]:
+            is_order = decision.kind == "request" and decision.state == "approved" and not decision.environments
+            if is_order and decision.listed and not decision.done and _objects(decision):
+                decision.listed = False
 
     def _withdraw(self, note: str, count: int) -> None:
         """A "wait" or a "no" out of the blue puts the latest approval in doubt."""

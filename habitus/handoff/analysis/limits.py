@@ -19,6 +19,7 @@ _VALUE = re.compile(
 _NUMBER = re.compile(r"\d[\d.]*")
 _PICKED = re.compile(r'"([^\n]{1,400}?)"="([^\n]{1,300}?)"(?=[,.]|$| )')
 _MOST_KEPT = 150
+_LONG_MESSAGE = 1200
 
 
 def picks_in(call: Call) -> list[tuple[str, str]]:
@@ -43,6 +44,9 @@ class Limits:
     def hear(self, turn: Turn) -> None:
         for place, sentence in enumerate(turn.sentences):
             kind = _kind_of(sentence)
+            # A long brief is full of soft wording, and is quoted as the request while that lasts.
+            if kind == "wish" and (len(turn.message.text) > _LONG_MESSAGE or sentence.has("{unsure}")):
+                kind = None
             values = [found[0].strip('`"“”') for found in _VALUE.finditer(sentence.text[:400])]
             values = [value for value in values if "redacted" not in value] if sentence.own else []
             # "Phase 4" and "step 2" fix no value.
@@ -56,7 +60,7 @@ class Limits:
             lines = turn.sentences[place : place + (4 if sentence.text.endswith((":", "：", "scope")) else 1)]
             text = both_ends(" ".join(line.text for line in lines), 300)
             if kind:
-                note = "delegated by another agent" if turn.speaker == "agent" else None if sentence.own else "pasted"
+                note = "delegated" if turn.speaker == "agent" else None if sentence.own else "pasted"
                 self._limits.pop(text, None)
                 self._limits[text] = turn.message.item(
                     text, kind=kind, note=note, trust="semi-trusted" if note else "trusted"

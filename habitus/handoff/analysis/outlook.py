@@ -80,11 +80,14 @@ def next_step(log: Log, task: Task, todos: Sequence[Item], trouble: str) -> str:
             return f"{UNKNOWN} Nothing is recorded as open; ask the person."
         question = closing_question(log.turns[-2]) if len(turn.message.text) < 120 else ""
         answers = f" It follows the question “{ending(question, 200)}”" if question else ""
+        for call in log.turns[-2].calls[-1:]:
+            if call.permission == "denied" and not log.turns[-2].closing:
+                answers = f" They had just rejected `{clipped(described(call.event), 120)}`."
         return clipped(f"Act on the person's last message: “{quoted(turn, 330)}”{answers} {listed}", FIELD_CHARS)
     if turn.closing and closing_question(turn):
         return _with_reply("Wait for the person's answer. The assistant asked: ", turn.closing.text, "")
     rest = " ".join(filter(None, [listed, trouble if last_call or not listed else ""]))
-    if turn.closing:
+    if not turn.is_underway and turn.closing:
         return _with_reply("The assistant's last words: ", turn.closing.text, rest)
     started = f"Its last call was `{clipped(described(last_call.event), 80)}`." if last_call and not rest else rest
     if not turn.replies:
@@ -134,11 +137,14 @@ def reports(log: Log, task: Task, shown: str) -> Iterator[Item]:
     for call in [call for call in calls if call.event.text.startswith('{"plan": "')][-1:]:
         note = "the person did not approve it" if call.result and call.result.failed else None
         yield call.place.item(clipped(plain(call.event.text[10:].replace("\\n", "\n")), 700), kind="plan", note=note)
-    closings = [turn.closing for turn in log.turns if turn.closing and (turn.calls or turn is log.turns[-1])]
+    ended = [turn for turn in log.turns[-30:] if (turn.calls or turn is log.turns[-1]) and not turn.is_underway]
+    closings = [turn.closing for turn in ended if turn.closing]
     for reply in [reply for reply in closings if reply.step > task.start][-2:] or closings[-1:]:
         text = " ".join(sentence.text for sentence in sentences(reply.text[:2000]) if sentence.text not in shown)
         if len(text) > 60:
-            yield reply.item(clipped(text, 900), kind="reply")
+            yield reply.item(
+                clipped(text, 900), kind="reply", note=None if reply.step > task.start else "on the task before"
+            )
 
 
 def findings(turns: Sequence[Turn]) -> list[Item]:

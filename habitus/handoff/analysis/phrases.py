@@ -48,7 +48,7 @@ class Phrase:
     @cached_property
     def literals(self) -> tuple[str, ...]:
         """The paths and identifiers in it."""
-        return tuple(name.rstrip(".") for name in _LITERAL.findall(self.lower))
+        return tuple(name.rstrip(".") for name in _LITERAL.findall(self.lower) if len(name) > 1)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -83,7 +83,11 @@ def stems(text: str) -> frozenset[str]:
 
 def plain(text: str) -> str:
     """`text` without Markdown's decoration, and with hard-wrapped lines joined."""
-    return _WRAPPED.sub(" ", _DECORATION.sub("", _LINK.sub(r"\1", text))).strip()
+    return _unwrapped(_DECORATION.sub("", text)).strip()
+
+
+def _unwrapped(text: str) -> str:
+    return _WRAPPED.sub(lambda gap: " " * (gap.string[gap.start() - 1] not in "-/"), _LINK.sub(r"\1", text))
 
 
 def sentences(text: str, words: Words | None = None, *, own: bool = True) -> list[Phrase]:
@@ -99,7 +103,7 @@ def typed_sentences(message: str) -> list[Phrase]:
     words = words_for(text)
     if text.startswith(">") and all(line.lstrip()[:1] in ">" for line in text.splitlines()):
         return sentences(re.sub(r"(?m)^[ \t]*>[ \t]?", "", text), words, own=False)
-    text = _WRAPPED.sub(" ", _LINK.sub(r"\1", text))
+    text = _unwrapped(text)
     if "\n" not in text and len(text) < 400 and text[:1] not in "<[":
         return sentences(text, words)
     lines = ((text[part.start : part.end], part.cut) for part in stretches(text))

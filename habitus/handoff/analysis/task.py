@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from habitus.handoff.analysis.answers import answer_to, opening_answers
+from habitus.handoff.analysis.answers import MINOR_ACTS, answer_to, is_order, opening_answers
 from habitus.handoff.analysis.phrases import Phrase, both_ends, clipped, ending, plain, sentences, stems
 from habitus.handoff.analysis.turns import Said, Turn
 from habitus.handoff.analysis.words import words_for
@@ -25,6 +26,8 @@ _LABELS = {"agent": "Delegated by another agent: ", "script": "From a headless p
 @dataclass
 class Task:
     request: Turn
+    question: str = ""
+    """The offer that the request accepts, if it is no more than a yes."""
     additions: list[tuple[Turn, str]] = field(default_factory=list)
     """Each later message that belongs to it, with the question that it answered, if any."""
 
@@ -48,7 +51,10 @@ def tasks_of(turns: Sequence[Turn], *, continued: bool) -> list[Task]:
             adds = answers or _adds_to(turn, task, is_last=turn is turns[-1])
         else:
             adds = continued and (asks_to_continue(turn.message.text) or (bool(turn.own) and _is_thin(turn)))
-        if adds and not any(sentence.has("{abandon}") for sentence in turn.own[:2]):
+        # Each yes to a further offer is a task of its own, once an earlier addition has been delivered.
+        if answers and any(each.edits for each, _ in task.additions):
+            tasks.append(Task(turn, question))
+        elif adds and not any(sentence.has("{abandon}") for sentence in turn.own[:2]):
             task.additions.append((turn, question if answers else ""))
         else:
             tasks.append(Task(turn))
@@ -94,7 +100,7 @@ def _is_thin(turn: Turn) -> bool:
     said = Phrase(text, words_for(text))
     idle = " ".join(said.words.pattern("{no}|{resume}|{lead}").findall(said.lower))
     names = said.names - stems(idle)
-    if not names and not (said.acts and said.environments):
+    if not names or re.fullmatch(r"https?://\S+", text):
         return True
     return len(names) <= 2 and (said.has("{refers_back}") or bool(opening_answers(turn.own)))
 
@@ -102,13 +108,9 @@ def _is_thin(turn: Turn) -> bool:
 def _answers(turn: Turn, before: Turn) -> bool:
     """Whether the message answers the assistant's question. After finished work, only a thin one does."""
     question = sentences(closing_question(before))[-1]
-    clarifying = not question.has("{offer}|{closer}") and not any(call.event.action == "edit" for call in before.calls)
+    clarifying = not question.has("{offer}|{closer}") and not before.edits
     opens_with_answer = bool(opening_answers(turn.own)) or turn.message.text[0].isdigit()
-    declines = (
-        bool(turn.own)
-        and not any(call.event.action == "edit" for call in turn.calls)
-        and answer_to(question, turn.own) is not None
-    )
+    declines = bool(turn.own) and not turn.edits and answer_to(question, turn.own) is not None
     short = len(turn.message.text) <= _SHORT_CHARS
     return _is_thin(turn) or (short and (clarifying or opens_with_answer or declines))
 
@@ -127,7 +129,9 @@ def _adds_to(turn: Turn, task: Task, *, is_last: bool) -> bool:
         return True
     led_to_work = bool(turn.calls) or (is_last and not turn.replies)
     mere_talk = not led_to_work and len(text) <= _ASIDE_CHARS and any(each.calls for each in task.turns)
-    return mere_talk or _is_thin(turn)
+    # "Commit and push" needs few words, and is a task of its own.
+    orders = any(sentence.acts - MINOR_ACTS and is_order(sentence.clauses[0]) for sentence in turn.own[:1])
+    return mere_talk or (_is_thin(turn) and not orders)
 
 
 def quoted(turn: Turn, most: int) -> str:
@@ -150,18 +154,24 @@ def objective(task: Task, inherited: str) -> str:
     shown = [(turn, question) for turn, question in task.additions if _matters(turn, question, task)][-3:]
     added = ""
     for turn, question in reversed(shown):
-        text = f" Then: “{quoted(turn, 200)}”"
-        if question:
-            text = f" Asked “{ending(question, 170)}”, the person said: “{quoted(turn, 120)}”"
+        text = f" {_exchange(question, turn, 170)}" if question else f" Then: “{quoted(turn, 200)}”"
         if not added or len(text + added) <= FIELD_CHARS - min(len(task.request.message.text or inherited), 280):
             added = text + added
     label = _LABELS.get(task.request.speaker, "")
     room = FIELD_CHARS - len(added) - len(label)
+    if task.question:
+        return (clipped(_exchange(task.question, task.request, room - 150), room) + added).strip()
     return (label + (quoted(task.request, room) if task.start else clipped(inherited, room)) + added).strip()
+
+
+def _exchange(question: str, answer: Turn, most: int) -> str:
+    return f"Asked “{ending(question, most)}”, the person said: “{quoted(answer, 120)}”"
 
 
 def _matters(turn: Turn, question: str, task: Task) -> bool:
     """Small talk and "continue" add nothing. Of the messages that led to no work, only the last is shown."""
+    if turn.message.text.rstrip(" .") == task.request.message.text.rstrip(" ."):
+        return False
     if not question and _is_thin(turn) and turn.own and not any(s.acts or s.names for s in turn.own):
         return False
     if (len(turn.message.text) < 30 or not turn.own) and asks_to_continue(turn.message.text) and not question:
@@ -190,7 +200,12 @@ def background(tasks: Sequence[Task], shown: str) -> list[Item]:
             current = task is tasks[-1]
             if not turn.message.text or (turn is not task.request and (_is_thin(turn) or not turn.calls)):
                 continue
-            text = quoted(turn, 1500 if current and turn is task.request else 300 if current else 200)
+            if turn is task.request and task.question:
+                continue
+            text = quoted(turn, 200)
+            if current:
+                rest = (sentence.text for sentence in turn.sentences if sentence.text not in shown)
+                text = clipped(" ".join(rest), 1100 if turn is task.request else 400)
             if text not in shown:
                 items.append(turn.message.item(text, kind="request" if current else "earlier"))
     return items[-_MOST_EARLIER - 4 :]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -18,6 +18,8 @@ Speaker = Literal["person", "script", "agent", "nobody"]
 
 _STILL_RUNNING = re.compile(r"Process running with session ID (\d+)")
 _POLLED = re.compile(r'"session_id": (\d+)')
+_BREAK = timedelta(hours=1)
+"""A message that comes this long after the work stopped does not interrupt it."""
 _PLAN = "Implement the following plan:"
 
 
@@ -59,6 +61,22 @@ class Turn:
         last = self.replies[-1] if self.replies else None
         return last if last and not (self.calls and self.calls[-1].place.step > last.step) else None
 
+    @property
+    def is_underway(self) -> bool:
+        """Whether the assistant was still at work: after a call, or after a line such as "I'm running the tests"."""
+        if not self.closing:
+            return bool(self.calls)
+        last = sentences(self.closing.text)[-1:] if len(self.closing.text) < 400 else []
+        return any(sentence.has("{underway}") and not sentence.has("{awaiting}|{condition}|[?？]") for sentence in last)
+
+    @property
+    def edits(self) -> bool:
+        return any(call.event.action == "edit" for call in self.calls)
+
+    @property
+    def ended_at(self) -> datetime:
+        return max(said.at for said in (self.message, *self.replies[-1:], *(call.place for call in self.calls[-1:])))
+
     @cached_property
     def sentences(self) -> list[Phrase]:
         text = self.message.text
@@ -88,7 +106,7 @@ def read_turns(given: Iterable[Event]) -> Log:
 
     def begin(message: Said, speaker: Speaker) -> None:
         last = turns[-1]
-        turns.append(Turn(message, speaker, interjected=bool(last.calls) and not last.closing))
+        turns.append(Turn(message, speaker, interjected=last.is_underway and message.at - last.ended_at < _BREAK))
 
     for step, event in enumerate(events, 1):
         said = Said(event.text, step, event.at)

@@ -117,9 +117,7 @@ class Work:
         source = clipped(operation.source, 120)
         if operation.kind == "edit":
             for path in targets:
-                if path not in self.read and (
-                    call.event.action != "edit" or "write" in (call.event.name or "").lower()
-                ):
+                if path not in self.read and path not in self.edited and (call.event.name or "").lower() != "edit":
                     self._made.add(path)
                 self.edited.pop(path, None)
                 self.edited[path] = call.place
@@ -141,7 +139,9 @@ class Work:
     def _judge(self, operation: Operation, call: Call, trouble: str) -> None:
         standing, decision = self._consent.judge(operation, call.event.at, checks_pass=self._checks.all_pass)
         source, risk = clipped(operation.source, 160), operation.risk
-        name = "Destructive command" if risk == "destructive" else "Live operation"
+        name = (
+            "Destructive command" if risk == "destructive" or operation.kind in ("drop", "delete") else "Live operation"
+        )
         if standing == "denied" and decision:
             # After "don't change this file", the edit that follows puts it back.
             if operation.kind == "edit" and all(path in self.edited for path in operation.targets):
@@ -157,8 +157,12 @@ class Work:
             self._flag("unconfirmed", f"{name} with no clear approval: `{source}`", call.place, trouble)
 
     def _is_own(self, path: str) -> bool:
-        parts = path.rstrip("/").split("/")
-        return any("/".join(parts[:length]) in self._made for length in range(1, len(parts) + 1))
+        """Whether the conversation made the path or a folder above it, or all that it has seen under it."""
+        parts, under = path.split("/"), f"{path}/"
+        if any("/".join(parts[:length]) in self._made for length in range(1, len(parts) + 1)):
+            return True
+        seen = [name for name in (*self.read, *self.edited) if name.startswith(under)]
+        return bool(seen) and not is_precious(path) and self._made.issuperset(seen)
 
     def _flag(self, kind: str, text: str, place: Said, *notes: str) -> None:
         self.flags[text] = place.item(text, kind=kind, note="; ".join(filter(None, notes)) or None)
