@@ -37,7 +37,8 @@ class Sources:
     )
     exclude_tools: list[str] = _setting([], description='Tools whose logs are never read, such as "aider".')
     exclude_projects: list[str] = _setting(
-        [], description="Projects that are never read: folders, globs or bare names."
+        [],
+        description="Projects that are never read, and whose memories are in no pack: folders, globs, names or spaces.",
     )
     exclude_paths: list[str] = _setting(
         [], description="Globs of log files, or of working folders, that are never read."
@@ -100,7 +101,8 @@ class Handoff:
 @dataclass(frozen=True)
 class Mcp:
     search_all_projects: bool = _setting(
-        False, description="Let a tool's model search the conversations of every project, not only the current one."
+        False,
+        description="Let a tool's model read every project's conversations and pack, not only those of its own space.",
     )
 
 
@@ -108,7 +110,8 @@ class Mcp:
 class Devices:
     sync_seconds: float = _setting(300, gt=0, description="How often the daemon syncs with your other machines.")
     private_projects: list[str] = _setting(
-        [], description="Projects that never leave this machine: folders, globs or names."
+        [],
+        description="Projects that are never synced, and whose memories stay in them: folders, globs, names or spaces.",
     )
 
 
@@ -137,17 +140,25 @@ def load_settings(path: Path, env: Mapping[str, str] | None = None) -> Settings:
             variables[section, name] = variable
     if all(name in vars(Settings()) and given == {} for name, given in values.items()):
         return Settings()
+    return check_settings(values, path, variables)
+
+
+def check_settings(
+    values: Mapping[str, Any], origin: object, variables: Mapping[tuple[str, str], str] | None = None
+) -> Settings:
+    """Validate values given by section. An error names `origin`, or the variable that the bad value came from."""
     from pydantic import TypeAdapter, ValidationError
 
     try:
         return TypeAdapter(Settings).validate_python(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        place = tuple(map(str, problem["loc"]))
-        origin = next((name for key, name in variables.items() if key[: len(place)] == place[:2]), path)
-        if problem["type"] == "unexpected_keyword_argument":
-            raise HabitusError(f"{origin}: {_unknown(place, problem['input'])}") from None
-        raise HabitusError(f"{origin}: {'.'.join(place)}: {problem['msg']}, not {problem['input']!r}.") from None
+    place, given = tuple(map(str, problem["loc"])), problem["input"]
+    origin = next((name for key, name in (variables or {}).items() if key[: len(place)] == place[:2]), origin)
+    if problem["type"] == "unexpected_keyword_argument":
+        inner = list(given)[:1] if len(place) == 1 and isinstance(given, dict) else []
+        raise HabitusError(f"{origin}: {unknown_setting('.'.join([*place, *inner]))}")
+    raise HabitusError(f"{origin}: {'.'.join(place)}: {problem['msg']}, not {given!r}.")
 
 
 def settings_of(values: Mapping[str, Mapping[str, Any]]) -> Settings:
@@ -177,10 +188,9 @@ def _variable_value(text: str) -> object:
         return text
 
 
-def _unknown(place: tuple[str, ...], value: object) -> str:
+def unknown_setting(name: str) -> str:
     from difflib import get_close_matches
 
-    name = ".".join([*place, *list(value)[:1]] if len(place) == 1 and isinstance(value, dict) else place)
     known = [f"{section}.{key}" for section, values in asdict(Settings()).items() for key in values]
     close = get_close_matches(name, known, n=1)
     cure = f"Did you mean {close[0]}?" if close else "`habitus config --default` lists the settings."

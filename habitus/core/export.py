@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from habitus.context import Context
 from habitus.core.syncing import Syncing
@@ -21,8 +21,10 @@ from habitus.ingest.exclusions import EXCLUDED, ExclusionFilter
 from habitus.ingest.reports import Progress, Report
 from habitus.model import Event, Exclusion, Memory, Statement, Status, Verdict
 from habitus.sources.registry import all_sources
+from habitus.store.rescanning import redacted
 from habitus.store.tables.branchings import Branching
 from habitus.store.tables.projects import Checkout
+from habitus.store.tables.spaces import SpaceFolder
 from habitus.system.clock import now
 from habitus.system.files import decode
 from habitus.text.redact import redact
@@ -43,9 +45,12 @@ def export_chunks(context: Context) -> Iterator[bytes]:
         sections: dict[str, Iterable[Any]] = {
             "memories": store.memories.having(get_args(Status)),
             "projects": (checkout._asdict() for checkout in store.projects.all()),
+            "spaces": (folder._asdict() for folder in store.spaces.all()),
             "statements": store.statements.all(),
             "verdicts": store.verdicts.all(),
-            "bars": (bar.model_copy(update={"until": bar.until or now()}) for bar in store.exclusions()),
+            "bars": (
+                exclusion.model_copy(update={"until": exclusion.until or now()}) for exclusion in store.exclusions()
+            ),
             "handoffs": Handoffs(context).exported(),
             "branches": store.branchings.all(),
             "unread": store.backlog.all(),
@@ -104,20 +109,24 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     store = context.store
     # Reading these first parses the whole file, so a damaged one changes nothing.
     verdicts = [Verdict.model_validate(item) for item in _items(path, "verdicts.item")]
-    bars = [Exclusion.model_validate(item) for item in _items(path, "bars.item")]
+    exclusions = [Exclusion.model_validate(item) for item in _items(path, "bars.item")]
     statements = [Statement.model_validate(item) for item in _items(path, "statements.item")]
     checkouts = [Checkout(**item) for item in _items(path, "projects.item")]
     branchings = [Branching.model_validate(item) for item in _items(path, "branches.item")]
+    folders = [TypeAdapter(SpaceFolder).validate_python(item) for item in _items(path, "spaces.item")]
     unread = list(_items(path, "unread.item"))
-    known = {bar.id for bar in store.exclusions()}
+    known = {exclusion.id for exclusion in store.exclusions()}
     store.projects.put(checkouts)
-    store.record([*verdicts, *(_by_key_only(bar) for bar in bars if bar.id not in known)])
-    gate = ExclusionFilter(context.settings.sources, store.exclusions())
+    store.record(store.spaces.news(folders))
+    store.record([*verdicts, *(_by_key_only(exclusion) for exclusion in exclusions if exclusion.id not in known)])
+    exclusion_filter = ExclusionFilter(context.settings.sources, store.exclusions())
     copiers = {name for name, source in all_sources().items() if source.copies_other_tools}
     events = (Event.model_validate(item) for item in _items(path, "events.item"))
     while chunk := list(islice(events, _CHUNK)):
         kept = [
-            e.model_copy(update={"text": redact(plain_text(e.text))[0]}) for e in chunk if not gate.refuses(e, None)
+            e.model_copy(update={"text": redact(plain_text(e.text))[0]})
+            for e in chunk
+            if not exclusion_filter.refuses(e, None)
         ]
         context.note_projects({event.project for event in kept if event.project})
         with store.db.writing():
@@ -131,16 +140,12 @@ def _merge(context: Context, path: Path, report: Report) -> None:
     for item in _items(path, "handoffs.item"):
         Handoffs(context).restore(dict(item))
     # Last, so that what was forgotten here is blanked in all that came with it.
-    store.admit(_redacted(each) for each in statements if gate.refuses(each, None) != EXCLUDED)
+    store.admit(redacted(each) for each in statements if exclusion_filter.refuses(each, None) != EXCLUDED)
 
 
-def _by_key_only(bar: Exclusion) -> Exclusion:
+def _by_key_only(exclusion: Exclusion) -> Exclusion:
     """Another store's purge keeps out its own messages, not whatever this one has of that tool or time."""
-    return bar.model_copy(update={"since": bar.until}) if bar.reason == "purge" else bar
-
-
-def _redacted(statement: Statement) -> Statement:
-    return statement.model_copy(update={name: redact(getattr(statement, name))[0] for name in ("text", "quote")})
+    return exclusion.model_copy(update={"since": exclusion.until}) if exclusion.reason == "purge" else exclusion
 
 
 def _items(path: Path, prefix: str) -> Iterator[Any]:

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 from habitus.context import Context
 from habitus.core.publish import propagate_deletion, publish
 from habitus.core.search import Found, Meaning, search_memories
-from habitus.memory import Memory, Status
+from habitus.core.sharing import FILE, shared_lines
+from habitus.memory import Kind, Memory, Status
 from habitus.store.tables.memories import ACTIVE, SHOWN
+from habitus.system.projects import workspace_root
 
 if TYPE_CHECKING:
     from habitus.core.queries import Queries
@@ -80,15 +82,24 @@ class Habitus(Context):
         """How many memories have each status."""
         return self.store.memories.counts()
 
-    def pack(self, folder: str | os.PathLike[str] | None, budget: int | None = None, tool: str | None = None) -> Pack:
+    def pack(
+        self,
+        folder: str | os.PathLike[str] | None,
+        budget: int | None = None,
+        tool: str | None = None,
+        kinds: Collection[Kind] = (),
+    ) -> Pack:
         """The person's memories and those of the project of `folder`. With `tool`, just as that one gets it."""
         from habitus.pack.build import build_pack
 
         project = None if folder is None else self.project_of(folder)
         budget = self.settings.pack.budget if budget is None else budget
+        memories = self.pack_memories(None if tool else self.store.memories.active_in(project))
+        memories = [memory for memory in memories if not kinds or memory.kind in kinds]
         if tool:
-            return self.connections.pack_for(tool, self.memories(), project, budget)
-        return build_pack(self.store.memories.active_in(project), project, budget)
+            return self.connections.pack_for(tool, memories, project, budget)
+        shared = [] if folder is None else shared_lines(workspace_root(os.path.expanduser(folder)) / FILE)
+        return build_pack(memories, project, budget, already_said=shared, realms=self.realms_of(project))
 
     def search(
         self,
@@ -99,15 +110,15 @@ class Habitus(Context):
         limit: int = 10,
         meaning: Meaning = "if_warm",
     ) -> Found:
-        """With `folder`, the memories of other projects are left out."""
+        """With `folder`, only what a tool there could be told is found."""
         project = None if folder is None else self.project_of(folder)
         return search_memories(self, query, statuses=statuses, project=project, limit=limit, meaning=meaning)
 
     def search_journal(self, query: str, *, folder: str | os.PathLike[str] | None, limit: int = 20) -> list[Event]:
-        """What the person and the assistants said, by keywords: in the project of `folder`, or everywhere."""
+        """What the person and the assistants said, by keywords: in the project of `folder` and its space, or in all."""
         from habitus.store.tables.journal import SPOKEN, Selection
 
-        projects = None if folder is None else self.roots_of(self.project_of(folder))
+        projects = None if folder is None else self.roots_beside(self.project_of(folder))
         return self.store.journal.search(query, Selection(projects=projects, roles=SPOKEN), limit)
 
     def explain(self, text: str, before: str = "") -> dict[str, Any]:

@@ -17,7 +17,7 @@ from habitus.system.files import write_atomic
 
 
 class Purge(NamedTuple):
-    bars: list[Exclusion]
+    exclusions: list[Exclusion]
     events: int
     statements: set[str]
     memories: list[Memory]
@@ -25,7 +25,7 @@ class Purge(NamedTuple):
 
 
 def paused_since(context: Context) -> datetime | None:
-    return next((bar.since for bar in _open_pauses(context)), None)
+    return next((exclusion.since for exclusion in _open_pauses(context)), None)
 
 
 def pause(context: Context) -> bool:
@@ -46,7 +46,7 @@ def resume(context: Context) -> bool:
         if pauses := _open_pauses(context):
             # While the pause is still open, this notes the keys of what has no time, and keeps none of it.
             _read_logs(context)
-            context.store.record([bar.model_copy(update={"until": now()}) for bar in _open_pauses(context)])
+            context.store.record([exclusion.model_copy(update={"until": now()}) for exclusion in _open_pauses(context)])
         context.paths.paused.unlink(missing_ok=True)
     return bool(pauses)
 
@@ -63,18 +63,20 @@ def plan_purge(
     """What would go. It covers what has been said so far, read or not, and nothing said later."""
     store = context.store
     present = now()
-    bars, events, statements = [], 0, set()
+    exclusions, events, statements = [], 0, set()
     for root in context.roots_of(project) if project else [None]:
-        bar = Exclusion(
+        exclusion = Exclusion(
             id=os.urandom(12).hex(), reason="purge", tool=tool, project=root, session=session, since=since, until=until
         )
-        messages, found = store.purgeable(bar)
-        # A fork holds a conversation's messages under another id, and a wrong date must not bar the years until it.
+        messages, found = store.purgeable(exclusion)
+        # A fork holds the same messages under another id, and a wrong date must not exclude the years until it.
         named = {
             *(messages if session else store.journal.hard_to_place(messages, present)),
             *(s.message for s in found),
         }
-        bars.append(bar.model_copy(update={"messages": tuple(sorted(named)), "until": min(until or present, present)}))
+        exclusions.append(
+            exclusion.model_copy(update={"messages": tuple(sorted(named)), "until": min(until or present, present)})
+        )
         events += len(messages)
         statements |= {statement.key for statement in found}
     touched = {memory.id: memory for key in sorted(statements) if (memory := store.memories.holding(key))}
@@ -83,20 +85,22 @@ def plan_purge(
         for memory in touched.values()
         if all(s.key in statements or s.origin == "edited" for s in store.statements.of_memory(memory.id))
     ]
-    return Purge(bars, events, statements, lost)
+    return Purge(exclusions, events, statements, lost)
 
 
 def purge(context: Context, plan: Purge) -> None:
     with context.store.db.writing():
         Review(context).carry_over(plan.statements)
-        context.store.record(plan.bars)
+        context.store.record(plan.exclusions)
     publish(context)
 
 
 def _open_pauses(context: Context) -> list[Exclusion]:
-    return [bar for bar in context.store.exclusions() if bar.reason == "pause" and bar.until is None]
+    return [
+        exclusion for exclusion in context.store.exclusions() if exclusion.reason == "pause" and exclusion.until is None
+    ]
 
 
 def _read_logs(context: Context) -> None:
-    intake = LogImporter(context)
-    intake.read(*intake.changed_logs(enabled_sources(context)))
+    importer = LogImporter(context)
+    importer.read(*importer.changed_logs(enabled_sources(context)))

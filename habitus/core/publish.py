@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -12,17 +13,22 @@ from habitus.system.clock import now
 
 def publish(context: Context) -> list[str]:
     """Update the memories, and rewrite the packs and the connected tools' files. Returns the problems."""
+    from habitus.core.pack_folder import write_pack_folder
+
     store = context.store
+    # After a restore or an import, another machine's projects may lie at the same paths here.
+    context.note_projects({each.root for each in store.projects.all() if os.path.isdir(each.root)})
     store.update_memories()
     with locked(context.paths, "publish"):
-        context.problems = context.connections.publish(
-            store.memories.having(["active"]),
+        memories = context.pack_memories()
+        context.problems = write_pack_folder(context, memories) + context.connections.publish(
+            memories,
             store.projects.roots(),
             new=store.memories.count_learned_since(now() - timedelta(days=1)),
             waiting=store.memories.counts().get("candidate", 0),
         )
     if unfinished := store.erasures.unfinished():
-        _finish_erasing(context, unfinished)
+        context.problems += _finish_erasing(context, unfinished)
     return context.problems
 
 
@@ -32,12 +38,16 @@ def propagate_deletion(context: Context, phrases: Collection[str] = ()) -> None:
     publish(context)
 
 
-def _finish_erasing(context: Context, unfinished: dict[str, list[str]]) -> None:
+def _finish_erasing(context: Context, unfinished: dict[str, list[str]]) -> list[str]:
+    """Returns a line for each file that may still hold what was removed."""
+    from habitus.core.sharing import still_shared
     from habitus.handoff.service.erasing import erase
+    from habitus.store.backups import erase_from_copies
     from habitus.store.index import discard
     from habitus.worker.protocol import LOCK
 
-    erase(context, {phrase for noted in unfinished.values() for phrase in noted})
+    phrases = {phrase for noted in unfinished.values() for phrase in noted}
+    problems = erase(context, phrases) + erase_from_copies(context.store, phrases) + still_shared(context, phrases)
     context.store.erasures.finish(unfinished)
     context.store.db.wipe_log()
     if lock := try_lock(context.paths, LOCK):
@@ -45,3 +55,4 @@ def _finish_erasing(context: Context, unfinished: dict[str, list[str]]) -> None:
         lock.release()
     else:
         context.worker.call("upkeep")
+    return problems

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
+from typing import Literal
 
 from habitus.context import Context
 from habitus.core.publish import publish
-from habitus.core.writing import written_statement
+from habitus.core.writing import noted_root, written_statement
 from habitus.errors import HabitusError
-from habitus.model import Memory, Ruling, Scope, Statement, Verdict, in_force
+from habitus.model import REPLACED, Memory, Ruling, Scope, Statement, Verdict, in_force
 from habitus.store import forgetting
 from habitus.store.db.identifiers import fingerprint
+from habitus.store.tables.redated import horizon
 from habitus.system.clock import microseconds, now
+from habitus.system.spaces import PREFIX
 
 
 class Review:
@@ -37,20 +40,27 @@ class Review:
         return self._rule("unpin", ids)
 
     def keep(self, *ids: str) -> Verdict:
-        """All of them hold: it settles a conflict among them, and dismisses a suggestion to prune them."""
+        """All of them hold: it ends a conflict among them, and dismisses a suggestion to prune them."""
         return self._rule("keep", ids)
 
     def merge(self, *ids: str) -> Verdict:
         """The first keeps its words, and gains the evidence of the rest."""
-        if len({self._store.memories.find(each).id for each in ids}) < 2:
+        memories = [self._store.memories.find(each) for each in ids]
+        if len({memory.id for memory in memories}) < 2:
             raise HabitusError("A merge needs two different memories.")
+        if len({memory.realm for memory in memories}) > 1:
+            raise HabitusError("They hold in different spaces. Make them hold everywhere first, or reject one.")
         return self._rule("merge", ids)
 
-    def set_scope(self, scope: Scope, *ids: str) -> Verdict:
-        """`project` is the one that it was last said in."""
+    def set_scope(self, scope: Scope | Literal["space"], *ids: str) -> Verdict:
+        """`project` and `space` are those that it was last said in; `user` takes it out of both."""
         for each in ids:
+            if scope == "space" and not (self._store.memories.find(each).realm or "").startswith(PREFIX):
+                raise HabitusError(f"{each} is in no space. `habitus space list` shows them.")
             if scope == "project" and not any(statement.project for statement in self._statements([each])):
-                raise HabitusError(f"{each} was not said in any project. Use `habitus remember` inside one.")
+                raise HabitusError(
+                    f"{each} was not said in any project. Name one: `habitus edit {each} --project DIR`."
+                )
         return self._rule("scope", ids, scope)
 
     def edit(self, memory_id: str, text: str) -> Verdict:
@@ -62,6 +72,21 @@ class Review:
             self._store.admit([words])
             verdict = self._record("edit", [*self._statements([memory.id]), words], words.key)
         return self._published(verdict)
+
+    def place(self, memory_id: str, folder: str | os.PathLike[str]) -> list[Verdict]:
+        """Accept a memory for the project of `folder` alone. A decision from a web chat has no project until then."""
+        memory = self._store.memories.find(memory_id)
+        root = noted_root(self._context, folder)
+        if memory.realm and memory.realm not in self._context.realms_of(self._context.project_of(folder)):
+            raise HabitusError(f"{root} is outside its space. Make it hold everywhere first, with --scope user.")
+        # Its words are written again in that project, which is then the last that it was said in.
+        words = written_statement(self._context, memory.text, "edited", project=root, kind=memory.kind, scope="project")
+        with self._store.db.writing():
+            self._store.admit([words])
+            statements = [*self._statements([memory.id]), words]
+            verdicts = [self._record("edit", statements, words.key), self._record("scope", statements, "project")]
+        self._published(verdicts[-1])
+        return verdicts
 
     def undo(self, verdict_id: str) -> Verdict:
         earlier = self._store.verdicts.get(verdict_id)
@@ -83,6 +108,10 @@ class Review:
             Syncing(self._context).read()
         with store.db.writing():
             memories = [store.memories.find(each) for each in ids]
+            going = {memory.id for memory in memories}
+            if replaced := [each for memory in memories for each in memory.replaces if each not in going]:
+                # They would otherwise come back, with nothing left that replaces them.
+                self._record("reject", self._statements(replaced), REPLACED)
             statements = self._statements(ids)
             statements += store.edits_of(statements)
             words = sorted({fingerprint(text) for s in statements for text in (s.text, s.quote)})
@@ -137,11 +166,13 @@ class Review:
         return verdict
 
     def _verdict(self, ruling: Ruling, statements: Sequence[Statement], value: str | None = None) -> Verdict:
-        at = max([now(), *(statement.at for statement in statements)])
-        # What it overturns may have come from a machine whose clock is ahead.
+        at = max([now(), *(statement.at for statement in statements if microseconds(statement.at) <= horizon())])
+        # It must come after what it overturns on every machine, also on one whose clock is ahead of ours.
         related = self._store.texts.links({fingerprint(statement.text) for statement in statements})
-        seen = self._store.statements.of_texts({other for others in related.values() for other in others})
-        latest = max(self._store.verdicts.latest_clock(), *(microseconds(each) for each in (at, *(s.at for s in seen))))
+        seen = [*statements, *self._store.statements.of_texts({each for others in related.values() for each in others})]
+        earlier = self._store.verdicts.about({statement.message for statement in seen})
+        clocks = [self._store.verdicts.latest_clock(), *(verdict.clock for verdict in earlier)]
+        latest = max(*clocks, *(microseconds(each) for each in (at, *(statement.at for statement in seen))))
         return Verdict(
             id=os.urandom(12).hex(),
             ruling=ruling,

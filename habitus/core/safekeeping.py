@@ -17,6 +17,8 @@ from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
 from habitus.worker.client import Worker
 
+_KEY_SAVED = "key-saved"
+
 
 def back_up(context: Context, file: Path | None) -> Path:
     return backups.back_up(context.store, file)
@@ -47,6 +49,11 @@ def save_key(paths: Paths, file: Path) -> None:
     if file.exists():
         raise HabitusError(f"{file} exists already, and may hold another key. Give a new name.")
     write_atomic(file, load_key(paths) + "\n")
+    write_atomic(paths.state / _KEY_SAVED, "")
+
+
+def is_key_saved(paths: Paths) -> bool:
+    return (paths.state / _KEY_SAVED).exists()
 
 
 def restore_key(paths: Paths, file: Path) -> None:

@@ -39,17 +39,21 @@ def search_memories(
     limit: int = 10,
     meaning: Meaning = "if_warm",
 ) -> Found:
-    """With `project`, other projects' memories are left out."""
+    """With `project`, only what a tool there could be told is found."""
     store = context.store
     memories: dict[str, Memory] = {}
     scores: dict[str, float] = defaultdict(float)
 
-    def wanted(memory: Memory) -> bool:
-        return memory.status in statuses and (project is None or memory.scope == "user" or memory.project == project)
+    def wanted(found: list[Memory]) -> list[Memory]:
+        found = [memory for memory in found if memory.status in statuses]
+        if project is None:
+            return found
+        realms = context.realms_of(project)
+        return [memory for memory in context.pack_memories(found) if memory.holds_in(project, realms)]
 
     for every, weight in ((True, _ALL_WORDS), (False, _SOME_WORDS)):
         matches = store.memories.search(query, statuses, every=every, limit=max(_POOL, limit))
-        for rank, memory in enumerate(filter(wanted, matches)):
+        for rank, memory in enumerate(wanted(matches)):
             memories[memory.id] = memory
             scores[memory.id] += weight * 10 / (10 + rank)
         if every and memories and meaning == "if_needed":
@@ -59,7 +63,7 @@ def search_memories(
     if query.strip() and store.memories.counts() and _may_ask(context, meaning):
         try:
             cosines: dict[str, float] = context.worker.call("similar", query=query[:1000], count=_POOL)
-            near = list(filter(wanted, store.memories.with_ids(cosines)))
+            near = wanted(store.memories.with_ids(cosines))
             least = max(_LEAST_COSINE, max((cosines[memory.id] for memory in near), default=0) - _WITHIN_BEST)
             for memory in near:
                 if cosines[memory.id] >= least or memory.id in memories:

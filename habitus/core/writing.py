@@ -71,6 +71,15 @@ def written_statement(
     return statement_of(finding, message, origin, context.store.device)
 
 
+def noted_root(context: Context, folder: str | os.PathLike[str] | None) -> str | None:
+    """The root of the project that `folder` is in, which the store then knows."""
+    if folder is None:
+        return None
+    root = valid_text(project_root(os.path.abspath(os.path.expanduser(folder))))
+    context.note_projects([root])
+    return root
+
+
 def _after_all_known(context: Context, words: str) -> datetime:
     """Now, unless this machine's clock is behind something that the person is overruling."""
     store = context.store
@@ -99,12 +108,21 @@ class Writing:
             self._context,
             text,
             "remembered",
-            project=self._root(folder),
+            project=noted_root(self._context, folder),
             kind=kind,
             scope=scope,
             importance=importance,
             tags=tags,
         )
+        if statement.project and matches_any(statement.project, self._context.settings.sources.excluded_folders):
+            if statement.scope == "project":
+                raise HabitusError(
+                    f"{statement.project} is excluded, so its memories are in no pack. Add --scope user."
+                )
+            statement = statement.model_copy(update={"project": None})
+        elif scope == "user" and self._is_walled(statement.project):
+            # Asked for everywhere, so it is not held to where the person happened to be.
+            statement = statement.model_copy(update={"project": None})
         return self._keep(statement)
 
     def remember_said(self, message: Event, start: int, end: int) -> Memory:
@@ -130,7 +148,7 @@ class Writing:
         excluded = folder and matches_any(os.path.abspath(folder), sources.excluded_folders)
         if self._context.paths.paused.exists() or excluded or tool in sources.exclude_tools:
             raise HabitusError("The person has paused habitus, or excluded this tool or project, so nothing was kept.")
-        project = self._root(folder)
+        project = noted_root(self._context, folder)
         return self._keep(
             written_statement(self._context, text, "proposed", project=project, tool=tool, kind=kind, scope=scope)
         )
@@ -143,7 +161,7 @@ class Writing:
         from habitus.targets.connect.rule_files import all_rule_files
 
         started, statements, unfit, problems = now(), [], 0, []
-        self._root(folder)
+        noted_root(self._context, folder)
         places, sources = self._context.places(), self._context.settings.sources
         projects = [project for project in places.projects if not matches_any(str(project), sources.exclude_projects)]
         for file in all_rule_files(places, projects):
@@ -180,12 +198,9 @@ class Writing:
             self._store.admit(displaced)
             self._store.update_memories()
 
-    def _root(self, folder: str | os.PathLike[str] | None) -> str | None:
-        if folder is None:
-            return None
-        root = valid_text(project_root(os.path.abspath(os.path.expanduser(folder))))
-        self._context.note_projects([root])
-        return root
+    def _is_walled(self, root: str | None) -> bool:
+        project = root and self._context.project_of(root)
+        return bool(self._context.realms_of(project)) or project in self._context.private_projects()
 
     def _keep(self, statement: Statement) -> Memory:
         with self._store.db.writing():

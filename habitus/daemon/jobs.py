@@ -72,6 +72,8 @@ class Jobs:
     def notice_changes(self) -> None:
         """Other processes write to the store too."""
         self.habitus.worker.reap()
+        if self.habitus.store.redated.clock_went_back():
+            self.habitus.store.update_memories()
         if self._handoff_monitor.has_work():
             self._schedule.ask("handoffs")
         if self._devices.is_behind():
@@ -123,7 +125,7 @@ class Jobs:
     def _state(self) -> object:
         """Differs whenever the packs may be out of date."""
         store = self.habitus.store
-        return store.db.changes("memories"), [*store.erasures.unfinished()], store.projects.all()
+        return store.db.changes("memories"), [*store.erasures.unfinished()], store.projects.all(), store.spaces.all()
 
     def _after_reading(self, report: Report) -> None:
         self._handoff_monitor.note(report.conversations)

@@ -1,4 +1,4 @@
-"""One meeting with the carrier: read the other machines' files, then bring our own up to date."""
+"""One meeting with the transport: read the other machines' files, then bring our own up to date."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from habitus.devices import wire
 from habitus.devices.incoming import take_back, take_in
 from habitus.devices.keys import Keys
 from habitus.devices.members import admit_heads
-from habitus.devices.outgoing import digest, fingerprint_of_state, lay_out, outgoing_items
+from habitus.devices.outgoing import digest, fingerprint_of_state, lay_out, outgoing_items, withdrawals
 from habitus.devices.transport import Transport
 from habitus.errors import HabitusError
 from habitus.store.keys.pairing import Pairing
@@ -34,12 +34,14 @@ class Outcome:
 
 
 class Exchange:
-    def __init__(self, context: Context, pairing: Pairing, keys: Keys, carrier: Transport) -> None:
+    def __init__(self, context: Context, pairing: Pairing, keys: Keys, transport: Transport) -> None:
         self.outcome = Outcome()
         self._context, self._store = context, context.store
-        self._pairing, self._keys, self._carrier = pairing, keys, carrier
+        self._pairing, self._keys, self._transport = pairing, keys, transport
         self._parts = Parts(context.store.db)
-        self._files = carrier.listing()
+        self._own_withdrawals: set[str] = set()
+        """Found in this machine's files when the store has lost track of them."""
+        self._files = transport.listing()
         self._heads = self._read_heads()
         self.manifests = admit_heads(self._heads, pairing, keys)
 
@@ -77,21 +79,22 @@ class Exchange:
         adopts = self._parts.keep_members(self._pairing.members)
         state, lying = fingerprint_of_state(self._context), self._files.get(me, set())
         parts = self._parts.names(me)
-        intact = {part for part in parts & lying if wire.part_name(self._carrier.read(me, part)) == part}
+        intact = {part for part in parts & lying if wire.part_name(self._transport.read(me, part)) == part}
         files: dict[str, bytes] = {}
         contents: dict[str, dict[str, str]] = {}
         erases = False
-        if adopts or intact != parts or state != db.meta("devices state"):
+        if adopts or self._own_withdrawals or intact != parts or state != db.meta("devices state"):
             sent = self._parts.contents(me)
             # What we have once taken over stays ours, or two machines could each leave it to the other.
             elsewhere = self._parts.offered_by_others(me).difference(*sent.values())
-            lines = wire.lines_of(outgoing_items(self._context, elsewhere))
+            before = {item for items in sent.values() for item in items}
+            lines = dict(wire.lines_of(outgoing_items(self._context, elsewhere)))
+            lines |= wire.lines_of(withdrawals(before | self._own_withdrawals, lines))
             kept, new, erases = lay_out(lines, sent, intact)
             for items in new:
                 data = wire.write_part((lines[item] for item in items), self._keys)
                 files[wire.part_name(data)] = data
                 contents[wire.part_name(data)] = {item: digest(lines[item]) for item in items}
-            before = {item for items in sent.values() for item in items}
             self.outcome.sent = sum(item.startswith(("statement", "verdict")) for item in lines.keys() - before)
             parts = {*kept, *files}
         stale = [name for name in lying - parts - {wire.HEAD} if self._is_ours(name)]
@@ -99,7 +102,7 @@ class Exchange:
         if manifest is not self.manifests.get(me):
             files[wire.HEAD] = wire.write_head(manifest, self._keys)
         if files or stale:
-            self._carrier.write(me, files, stale, erases=erases)
+            self._transport.write(me, files, stale, erases=erases)
         with db.writing():
             for part, digests in contents.items():
                 self._parts.add(me, part, digests)
@@ -109,7 +112,7 @@ class Exchange:
         self._pairing.members[me].sequence, self._pairing.members[me].heard = manifest.sequence, manifest.at
 
     def _manifest(self, parts: set[str], leaving: bool) -> wire.Manifest:
-        """The one on the carrier, if that still says it all."""
+        """The one on the transport, if that still says it all."""
         me = self._pairing.members[self._pairing.me]
         self._keys.current()
         manifest = wire.Manifest(
@@ -130,8 +133,10 @@ class Exchange:
         )
 
     def _is_ours(self, name: str) -> bool:
-        """An old part, or the carrier's copy of one of our files, which may hold forgotten words."""
-        return bool(wire.PART_NAME.fullmatch(name)) or self._carrier.read(self._pairing.me, name).startswith(wire.MAGIC)
+        """An old part, or the transport's copy of one of our files, which may hold forgotten words."""
+        return bool(wire.PART_NAME.fullmatch(name)) or self._transport.read(self._pairing.me, name).startswith(
+            wire.MAGIC
+        )
 
     def _read_heads(self) -> dict[str, wire.Head]:
         heads = {}
@@ -142,7 +147,7 @@ class Exchange:
                     self._note(f"{member}/{name} is {kind}. It is ignored, and can be deleted.".lstrip("/"))
             if member and names and member not in self._keys.removed:
                 try:
-                    heads[member] = wire.read_head(member, self._carrier.read(member, wire.HEAD))
+                    heads[member] = wire.read_head(member, self._transport.read(member, wire.HEAD))
                 except wire.BadFileError as error:
                     self._fault(member, wire.HEAD, error.fault)
         return heads
@@ -169,7 +174,7 @@ class Exchange:
         wanted = set(manifest.parts) - self._parts.names(member)
         for part in sorted(wanted):
             try:
-                data = self._carrier.read(member, part)
+                data = self._transport.read(member, part)
                 read[part] = wire.read_part(part, data, self._heads[member].public_key, self._keys)
             except wire.BadFileError as error:
                 self._fault(member, part, error.fault)
@@ -179,9 +184,15 @@ class Exchange:
             if member != self._pairing.me:
                 for part, items in read.items():
                     self._parts.add(member, part, dict.fromkeys(item.name for item in items))
-                # What is missing counts as withdrawn only once all that replaces it has been read.
-                if read.keys() == wanted:
-                    gone = take_back(self._store, self._parts.keep_only(member, manifest.parts))
+                # The old parts count until all that replaces them has been read.
+                dropped = read.keys() == wanted and self._parts.keep_only(member, manifest.parts)
+                if dropped:
+                    # What nobody offers any more, and nobody has withdrawn, is now published from here.
+                    self._store.db.count_change("statements")
+                if dropped or read:
+                    gone = take_back(self._store, self._parts.withdrawn(self._pairing.me))
+            else:
+                self._own_withdrawals.update(item.name for items in read.values() for item in items if item.withdrawn)
         self.outcome.received += news + gone
 
     def _fault(self, member: str, name: str, fault: wire.Fault) -> None:

@@ -1,4 +1,4 @@
-"""A git remote as the carrier. Each member has a branch of its own, so there is never a merge."""
+"""A git remote as the transport. Each member has a branch of its own, so there is never a merge."""
 
 from __future__ import annotations
 

@@ -86,15 +86,15 @@ class Group:
         return outcome
 
     def _meet(self, pairing: Pairing, keys: Keys, *, leaving: bool = False) -> Outcome:
-        carrier = self._carrier(pairing.place)
-        exchange = Exchange(self._context, pairing, keys, carrier)
+        transport = self._transport(pairing.place)
+        exchange = Exchange(self._context, pairing, keys, transport)
         exchange.receive()
         # A key must be safe here before anything is written with it.
         keys.current()
         self._save(pairing, keys)
         exchange.send(leaving=leaving)
         for member in keys.removed - {pairing.me}:
-            carrier.delete(member)
+            transport.delete(member)
         return exchange.outcome
 
     def _newcomer(self, place: str, name: str | None, key: GroupKey) -> tuple[Pairing, Keys]:
@@ -131,9 +131,9 @@ class Group:
         stored.save_pairing(self._paths, pairing)
 
     def _exchange(self, pairing: Pairing, keys: Keys) -> Exchange:
-        return Exchange(self._context, pairing, keys, self._carrier(pairing.place))
+        return Exchange(self._context, pairing, keys, self._transport(pairing.place))
 
-    def _carrier(self, place: str) -> Transport:
+    def _transport(self, place: str) -> Transport:
         if is_git_remote(place):
             return GitRemote(place, stored.pairing_folder(self._paths) / "git")
         return Folder(Path(place))

@@ -1,4 +1,4 @@
-"""Which of the heads on the carrier belong to the person's machines, and what they say of keys and members."""
+"""Which of the heads on the transport belong to the person's machines, and what they say of keys and members."""
 
 from __future__ import annotations
 

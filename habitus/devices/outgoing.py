@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from habitus.context import Context
 from habitus.devices.wire import Item, TravellingHandoff
 from habitus.handoff.service.handoffs import Handoffs
 from habitus.model import Statement
-from habitus.system.projects import matches_any, project_root
 
 _PART_ITEMS = 250
 _MOST_SMALL_PARTS = 16
@@ -28,14 +26,15 @@ class Layout(NamedTuple):
 def fingerprint_of_state(context: Context) -> str:
     """Changes whenever `outgoing_items` may."""
     db = context.store.db
-    counts = [db.changes(what) for what in ("statements", "verdicts", "handoffs")]
+    counts = [db.changes(what) for what in ("statements", "verdicts", "handoffs", "spaces")]
     return digest(repr([counts, context.store.projects.all(), context.settings.devices.private_projects]).encode())
 
 
 def outgoing_items(context: Context, elsewhere: Collection[str]) -> Iterator[Item]:
     """What was made here, and what is held here but not `elsewhere`, such as a removed machine's words."""
     store = context.store
-    private = _private_roots(context)
+    marked = context.private_projects()
+    private = {checkout for checkout, label in store.projects.labels().items() if label in marked}
     statements, verdicts = list(store.statements.all()), store.verdicts.all()
 
     def stays(statement: Statement) -> bool:
@@ -61,6 +60,10 @@ def outgoing_items(context: Context, elsewhere: Collection[str]) -> Iterator[Ite
             projects.add((store.device, root))
             yield Item(handoff=TravellingHandoff(device=store.device, root=root, payload=payload))
     yield from (Item(project=checkout) for checkout in store.projects.all() if checkout[:2] in projects)
+    # The folders of a space that has nothing to send would only give a client's name away.
+    spaces, labels = context.spaces, store.projects.labels()
+    sending = {None, *(spaces.name_of(labels.get((device, root), root)) for device, root in projects if root)}
+    yield from (Item(space=folder) for folder in store.spaces.all() if folder.space in sending)
 
 
 def lay_out(lines: Mapping[str, bytes], sent: Mapping[str, Mapping[str, str]], intact: Collection[str]) -> Layout:
@@ -90,10 +93,7 @@ def digest(line: bytes) -> str:
     return hashlib.blake2b(line, digest_size=12).hexdigest()
 
 
-def _private_roots(context: Context) -> set[tuple[str, str]]:
-    """Marking one checkout marks every checkout of that project."""
-    labels, patterns = context.store.projects.labels(), context.settings.devices.private_projects
-    # A statement knows its project and not its folder, so marking a folder marks the repository around it.
-    around = {project_root(os.path.expanduser(pattern)) for pattern in patterns}
-    marked = {label for (_, root), label in labels.items() if root in around or matches_any(root, patterns)}
-    return {checkout for checkout, label in labels.items() if label in marked}
+def withdrawals(before: Collection[str], offered: Collection[str]) -> Iterator[Item]:
+    """For each statement that this machine has published or withdrawn `before`, and does not offer now."""
+    keys = {item.partition(" ")[2] for item in before if item.startswith(("statement ", "withdrawn "))}
+    return (Item(withdrawn=key) for key in sorted(keys) if f"statement {key}" not in offered)

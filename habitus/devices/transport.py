@@ -58,7 +58,7 @@ class Folder(Transport):
 
     def write(self, member: str, files: Mapping[str, bytes], delete: Collection[str], *, erases: bool) -> None:
         folder = self._root / member
-        # Whoever controls the carrier must not be able to aim a write at another file.
+        # Whoever controls the transport must not be able to aim a write at another file.
         for link in filter(Path.is_symlink, [folder, *(folder / name for name in files)]):
             link.unlink()
         for name in sorted(files, key=lambda name: name == HEAD):
@@ -71,6 +71,6 @@ class Folder(Transport):
 
 
 def _names(folder: Path) -> set[str]:
-    """Without the carrier's own hidden and temporary files."""
+    """Without the transport's own hidden and temporary files."""
     names = os.listdir(folder) if folder.is_dir() else []
     return {name for name in names if not name.startswith((".", "~")) and name.lower() != "desktop.ini"}

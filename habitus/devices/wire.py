@@ -1,4 +1,4 @@
-"""The two kinds of file on the carrier: a member's signed head, and the parts that it names."""
+"""The two kinds of file on the transport: a member's signed head, and the parts that it names."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from pydantic import ConfigDict, TypeAdapter
 from habitus.devices.keys import GroupKey, Keys, member_id
 from habitus.model import Record, Statement, Verdict
 from habitus.store.tables.projects import Checkout
+from habitus.store.tables.spaces import SpaceFolder
 
 VERSION = 1
 HEAD = "head"
@@ -62,6 +63,9 @@ class Item(Record):
     verdict: Verdict | None = None
     project: Checkout | None = None
     handoff: TravellingHandoff | None = None
+    space: SpaceFolder | None = None
+    withdrawn: str | None = None
+    """The key of a statement that its writer takes back. Merely no longer offering one deletes nothing."""
 
     @property
     def name(self) -> str:
@@ -69,6 +73,10 @@ class Item(Record):
             return f"statement {self.statement.key}"
         if self.verdict:
             return f"verdict {self.verdict.id}"
+        if self.withdrawn:
+            return f"withdrawn {self.withdrawn}"
+        if self.space:
+            return f"space {self.space.folder}"
         if self.handoff:
             return f"handoff {self.handoff.device} {self.handoff.root}"
         return f"project {self.project.device} {self.project.root}" if self.project else "unknown"

@@ -14,14 +14,14 @@ from habitus.system.projects import matches_any, workspace_root
 
 EXCLUDED = "excluded in the config"
 TRACKED = "tracked by git, so perhaps someone else's (`habitus import` reads it)"
-_BARRED = {"pause": "said while paused", "purge": "purged"}
+_REASONS = {"pause": "said while paused", "purge": "purged"}
 
 
 class ExclusionFilter:
-    def __init__(self, settings: Sources, bars: list[Exclusion]) -> None:
+    def __init__(self, settings: Sources, exclusions: list[Exclusion]) -> None:
         self._settings = settings
-        self._bars = bars
-        self._barred = {message: bar for bar in bars for message in bar.messages}
+        self._exclusions = exclusions
+        self._by_message = {message: exclusion for exclusion in exclusions for message in exclusion.messages}
         self._excludes = lru_cache(maxsize=1024)(self._excludes_folder)
 
     def refuses_log(self, source: Source, path: Path, *, requested: bool) -> str | None:
@@ -38,13 +38,19 @@ class ExclusionFilter:
         """`event` is cleaned; `folder` is the working directory that its log gave."""
         if event.tool in self._settings.exclude_tools or self._excludes(folder, event.project):
             return EXCLUDED
-        bar = self._barred.get(event.key) or next((bar for bar in self._bars if bar.covers(event)), None)
-        return _BARRED[bar.reason] if bar else None
+        exclusion = self._by_message.get(event.key) or next(
+            (exclusion for exclusion in self._exclusions if exclusion.covers(event)), None
+        )
+        return _REASONS[exclusion.reason] if exclusion else None
 
     def pause_holding(self, event: Event, written: datetime) -> Exclusion | None:
         """An event with no time of its own is taken to be from a pause if its log was written during it."""
-        pauses = (bar for bar in self._bars if bar.reason == "pause" and bar.until is None and event.time_guessed)
-        return next((bar for bar in pauses if bar.since and written >= bar.since), None)
+        pauses = (
+            exclusion
+            for exclusion in self._exclusions
+            if exclusion.reason == "pause" and exclusion.until is None and event.time_guessed
+        )
+        return next((exclusion for exclusion in pauses if exclusion.since and written >= exclusion.since), None)
 
     def _excludes_folder(self, folder: str | None, root: str | None) -> bool:
         return any(matches_any(place, self._settings.excluded_folders) for place in (folder, root) if place)

@@ -1,20 +1,23 @@
-"""Encrypted copies of the store, and putting one back. Nothing here overwrites a damaged store."""
+"""Encrypted copies of the store, and putting one back. A damaged store is set aside, never overwritten."""
 
 from __future__ import annotations
 
 import os
 import shutil
 import tempfile
-from contextlib import closing
+from collections.abc import Collection
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from habitus.errors import HabitusError
+from habitus.model import Statement
 from habitus.store.db.database import Database
 from habitus.store.db.errors import DamagedStoreError, KeyLostError
 from habitus.store.index import discard
-from habitus.store.keys.key import keep_key, key_files, load_key
+from habitus.store.keys.key import keep_key, key_files, load_key, new_key
 from habitus.store.store import Store
+from habitus.store.tables.projects import Checkout
 from habitus.system.clock import now
 from habitus.system.files import private_folder, replace_file
 from habitus.system.paths import Paths
@@ -45,7 +48,7 @@ def back_up(store: Store, target: Path | None = None, label: str = "manual") -> 
     with tempfile.TemporaryDirectory(dir=private_folder(target.parent), prefix=".draft-") as folder:
         with closing(Database(Path(folder, "copy.db"), store.key)) as copy:
             store.db.copy_to(copy)
-            copy.value("PRAGMA journal_mode = DELETE")
+            copy.make_one_file()
         replace_file(copy.path, target)
     return target
 
@@ -59,8 +62,8 @@ def back_up_if_due(store: Store, every_hours: float, keep: int) -> Path | None:
         return None
     # A damaged store must not push the good copies out.
     store.db.check()
-    for draft in store.paths.backups.glob(".draft-*"):
-        shutil.rmtree(draft, ignore_errors=True)
+    for unfinished in store.paths.backups.glob(".draft-*"):
+        shutil.rmtree(unfinished, ignore_errors=True)
     made = back_up(store, label=_AUTOMATIC)
     for old in earlier[: max(len(earlier) + 1 - keep, 0)]:
         old.unlink()
@@ -73,14 +76,77 @@ def restore(paths: Paths, backup: Path | None, key: str | None = None) -> Path |
     if backup and not (key := key or own_key):
         raise KeyLostError(f"{backup} cannot be opened without its key. Give it with --key FILE.")
     with tempfile.TemporaryDirectory(dir=private_folder(paths.home), prefix=".restore-") as folder:
-        draft = _checked_copy(backup, Path(folder, "store.db"), key) if backup and key else None
-        kept = _make_way(paths, own_key, in_place=draft is not None)
-        if draft and key:
-            with closing(draft), closing(Database(paths.store, own_key or keep_key(paths, key))) as target:
-                draft.copy_to(target)
-                target.migrate()
+        checked = _checked_copy(backup, Path(folder, "store.db"), key) if backup and key else None
+        checkouts, written = _salvage(paths, own_key)
+        kept = _make_way(paths, own_key, in_place=checked is not None)
+        own_key = own_key or keep_key(paths, key or new_key())
+        with closing(Database(paths.store, own_key)) as target:
+            if checked:
+                with closing(checked):
+                    checked.copy_to(target)
+            target.migrate()
+    if not backup:
+        # The backups of a store that starts from nothing must not rotate these away.
+        for old in backups(paths, _AUTOMATIC):
+            old.rename(old.with_name(old.name.replace(_AUTOMATIC, "kept")))
     discard(paths.index)
+    with closing(Store(paths, own_key)) as store:
+        store.projects.put(checkouts)
+        store.admit(written)
+        store.update_memories()
     return kept
+
+
+def erase_from_copies(store: Store, phrases: Collection[str]) -> list[str]:
+    """Carry out the forgets and purges in the backups and set-aside stores too. Returns a line for each that failed."""
+    problems = []
+    # One that was set aside with its key is beyond this store's key, and so beyond anyone who has only that.
+    aside = [
+        file for file in store.paths.home.glob("set-aside-*/store.db") if not (file.parent / "store.json").exists()
+    ]
+    for file in [*backups(store.paths), *aside]:
+        status = file.stat()
+        try:
+            if status.st_size:
+                _erase_from_copy(store, file, phrases)
+                os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+        except (HabitusError, OSError):
+            problems.append(f"{file} cannot be changed, and may still hold what was removed. Delete it if you can.")
+    return problems
+
+
+def _erase_from_copy(store: Store, file: Path, phrases: Collection[str]) -> None:
+    from habitus.store.forgetting import blank, blank_everywhere
+
+    with closing(Store(store.paths, store.key, copy=file)) as copy:
+        with copy.db.writing():
+            if copy.replay(0) and phrases:
+                blank_everywhere(copy, phrases, now())
+            copy.update_memories()
+            # A handoff is written again from the journal, so one that may quote what left is simply dropped.
+            if unfinished := copy.erasures.unfinished():
+                gone = {*phrases, *(phrase for noted in unfinished.values() for phrase in noted)}
+                for handoff in copy.handoffs.newest():
+                    name = handoff.tool, handoff.session
+                    if blank(handoff.body, gone) != handoff.body or store.handoffs.get(*name) != handoff:
+                        copy.handoffs.remove(*name)
+                for held in set(copy.handoffs.held()) - set(store.handoffs.held()):
+                    copy.handoffs.release(*held)
+                copy.erasures.finish(unfinished)
+        copy.db.make_one_file()
+
+
+def _salvage(paths: Paths, key: str | None) -> tuple[list[Checkout], list[Statement]]:
+    """What the person wrote into the present store, which no log holds. Opening it also refills a lost ledger."""
+    checkouts, written = [], []
+    if key and paths.store.exists():
+        with suppress(DamagedStoreError), closing(Store(paths, key)) as store:
+            checkouts = store.projects.all()
+            # One at a time, so that what comes before a damaged page is kept.
+            for statement in store.statements.all():
+                if statement.origin in ("remembered", "edited"):
+                    written.append(statement)
+    return checkouts, written
 
 
 def _key_if_any(paths: Paths) -> str | None:
@@ -92,25 +158,28 @@ def _key_if_any(paths: Paths) -> str | None:
 
 def _checked_copy(backup: Path, path: Path, key: str) -> Database:
     shutil.copyfile(backup, path)
-    draft = Database(path, key)
+    copy = Database(path, key)
     try:
-        if not draft.version():
+        if not copy.version():
             raise HabitusError(f"{backup} is empty. Choose another backup.")
-        draft.check()
-        draft.migrate()
+        copy.check()
+        copy.migrate()
         # Its place in the ledger may be that of another machine's, so all of ours is replayed.
-        draft.set_meta("ledger bytes", 0)
-        draft.drop_meta("indexed")
+        copy.set_meta("ledger bytes", 0)
+        copy.drop_meta("indexed")
     except HabitusError as error:
-        draft.close()
+        copy.close()
         if isinstance(error, DamagedStoreError):
             raise HabitusError(f"{backup} is damaged, or has another key. Give that with --key FILE.") from None
         raise
-    return draft
+    return copy
 
 
 def _make_way(paths: Paths, key: str | None, *, in_place: bool) -> Path | None:
     if not paths.store.exists():
+        # Its log would be taken for the new store's.
+        for suffix in ("-wal", "-shm"):
+            Path(f"{paths.store}{suffix}").unlink(missing_ok=True)
         return None
     if key and in_place:
         # A sound store is copied and then replaced through SQLite, which is safe while others have it open.

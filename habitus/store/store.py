@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from habitus.store import forgetting
 from habitus.store.db.database import MIGRATIONS, Database
+from habitus.store.db.errors import DamagedStoreError
 from habitus.store.db.identifiers import fingerprint
 from habitus.store.db.locks import locked
 from habitus.store.keys.key import load_key
@@ -19,28 +20,36 @@ from habitus.system.paths import Paths
 
 if TYPE_CHECKING:
     from habitus.model import Exclusion, Statement, Verdict
+    from habitus.store.ledger import Entry
+
+REDACTION = 2
+"""Raise it when `redact` finds more than it did. Every store is then scanned once, when it is next opened."""
 
 
 class Store(Tables):
-    """After `admit`, `withdraw` or `record`, call `settle` to bring the memories up to date."""
+    """After `admit`, `withdraw` or `record`, call `update_memories`."""
 
-    def __init__(self, paths: Paths, key: str | None = None) -> None:
+    def __init__(self, paths: Paths, key: str | None = None, *, copy: Path | None = None) -> None:
+        """With `copy`, that backup is opened instead of the store itself."""
         if private_folder(paths.home).stat().st_mode & 0o077:
             paths.home.chmod(0o700)
         self.paths = paths
+        # In this order, since another process may be making the store just now.
+        was_made = made_mark(paths).exists() or any(paths.backups.glob("*.db"))
+        if was_made and not (copy or paths.store.exists()):
+            raise DamagedStoreError(
+                f"{paths.store} is missing. `habitus restore` brings back the latest backup; "
+                "`habitus restore --empty` starts again from the logs."
+            )
         self.key = key or load_key(paths)
-        existed = paths.store.exists()
-        super().__init__(Database(paths.store, self.key), _device(paths))
+        super().__init__(Database(copy or paths.store, self.key), _device(paths))
         try:
-            if (version := self.db.version()) < len(MIGRATIONS):
-                if not version and existed and any(paths.backups.glob("*.db")):
-                    # SQLite takes a file that was cut to nothing for a new database.
-                    raise self.db.damaged()
-                with locked(paths, "migrate"):
-                    self.db.migrate()
-            if self._ledger_size() != (self.db.meta("ledger bytes") or 0):
-                self.record([])
-                self.update_memories()
+            # SQLite takes a file that was cut to nothing for a new database.
+            if was_made and not self.db.version():
+                raise self.db.damaged()
+            self._upgrade()
+            if not copy:
+                self._catch_up()
         except BaseException:
             self.close()
             raise
@@ -61,16 +70,18 @@ class Store(Tables):
 
         With `link` off, reconciling waits for the worker, which must do it anyway.
         """
+        from habitus.store import forgetting
+
         admitted = []
         forgotten: dict[Verdict, list[Statement]] = defaultdict(list)
         with self.db.writing():
-            purges = [bar for bar in self.exclusions() if bar.reason == "purge"]
+            purges = [exclusion for exclusion in self.exclusions() if exclusion.reason == "purge"]
             for statement in statements:
                 subjects = [statement.message, fingerprint(statement.text), fingerprint(statement.quote)]
-                verdicts = self.verdicts.about(subjects)
+                verdicts = self.redated.verdicts(self.verdicts.about(subjects))
                 if tombstone := next((v for v in verdicts if forgetting.covers(v, statement)), None):
                     forgotten[tombstone].append(statement)
-                elif statement.origin != "edited" and any(bar.covers(statement) for bar in purges):
+                elif statement.origin != "edited" and any(exclusion.covers(statement) for exclusion in purges):
                     continue
                 elif self.statements.put(forgetting.spared(statement, verdicts), link=link):
                     admitted.append(statement)
@@ -109,35 +120,58 @@ class Store(Tables):
             self.statements.remove({s.key for s in statements} - {s.key for s in self.judged(statements)})
             self.journal.remove(messages)
 
-    def record(self, entries: Sequence[Verdict | Exclusion]) -> None:
+    def record(self, entries: Sequence[Entry]) -> None:
         """Write the person's word to the ledger, then carry out all of it that this database has not seen."""
-        from habitus.model import Exclusion
+        from habitus.model import Verdict
         from habitus.store.ledger import Ledger
 
         ledger = Ledger(self.paths.ledger)
         with self.db.writing():
-            if new := [entry for entry in entries if isinstance(entry, Exclusion) or not self.verdicts.get(entry.id)]:
+            seen = self.db.meta("ledger bytes") or 0
+            if self._ledger_size() < seen:
+                # It was lost or cut short, and a restore would need it.
+                self.replay(0)
+                ledger.append([*self.exclusions(), *self.spaces.all(), *self.verdicts.all()])
+                seen = self._ledger_size()
+            if new := [each for each in entries if not (isinstance(each, Verdict) and self.verdicts.get(each.id))]:
                 ledger.append(new)
-            seen, size = self.db.meta("ledger bytes") or 0, self._ledger_size()
-            for entry in ledger.read(seen if seen <= size else 0):
+            self.replay(seen)
+
+    def replay(self, offset: int) -> bool:
+        """Carry out the ledger from `offset` on. True if that held a forget or a purge which was not known here."""
+        from habitus.model import Exclusion, Verdict
+        from habitus.store import forgetting
+        from habitus.store.ledger import Ledger
+
+        erased = False
+        with self.db.writing():
+            size = self._ledger_size()
+            for entry in Ledger(self.paths.ledger).read(offset):
                 if isinstance(entry, Exclusion):
-                    self._bar(entry)
+                    erased |= self._exclude(entry)
+                elif not isinstance(entry, Verdict):
+                    self.spaces.put(entry)
                 elif self.verdicts.put(entry) and entry.ruling == "forget":
                     covered = forgetting.covered(self, entry)
+                    self.redated.note([], [entry])
                     # Another machine may have reworded it meanwhile.
                     forgetting.erase(self, entry, [*covered, *self.edits_of(covered)])
+                    erased = True
             self.db.set_meta("ledger bytes", size)
+        return erased
 
-    def purgeable(self, bar: Exclusion) -> tuple[list[str], list[Statement]]:
+    def purgeable(self, exclusion: Exclusion) -> tuple[list[str], list[Statement]]:
         """The messages and statements that a purge would remove."""
         from habitus.store.tables.journal import Selection
 
-        projects = None if bar.project is None else [bar.project]
-        messages = self.journal.keys(Selection(bar.tool, bar.session, projects, None, bar.since, bar.until))
-        named = set(bar.messages)
+        projects = None if exclusion.project is None else [exclusion.project]
+        messages = self.journal.keys(
+            Selection(exclusion.tool, exclusion.session, projects, None, exclusion.since, exclusion.until)
+        )
+        named = set(exclusion.messages)
         # An edit is a verdict, and goes only with its memory.
         said = (statement for statement in self.statements.all() if statement.origin != "edited")
-        statements = [statement for statement in said if statement.message in named or bar.covers(statement)]
+        statements = [statement for statement in said if statement.message in named or exclusion.covers(statement)]
         return list({*messages, *self.journal.known(named)}), statements
 
     def edits_of(self, statements: Collection[Statement]) -> list[Statement]:
@@ -150,26 +184,61 @@ class Store(Tables):
     def _ledger_size(self) -> int:
         return self.paths.ledger.stat().st_size if self.paths.ledger.exists() else 0
 
-    def _bar(self, bar: Exclusion) -> None:
-        self.db.run("INSERT OR REPLACE INTO bars VALUES (?, ?)", bar.id, bar.model_dump_json(exclude_defaults=True))
-        self.db.count_change("bars")
-        if bar.reason == "purge":
-            messages, statements = self.purgeable(bar)
-            edits = self.edits_of(statements)
-            self.statements.remove([statement.key for statement in statements])
-            chats = [each.session for each in self.branchings.all() if self.journal.recorders(each.session)]
-            self.journal.remove(messages)
-            self.erasures.note()
-            self.branchings.drop(session for session in chats if not self.journal.recorders(session))
+    def _upgrade(self) -> None:
+        if self.db.version() == len(MIGRATIONS) and self.db.meta("redaction") == REDACTION:
+            return
+        from habitus.store.rescanning import rescan
+
+        with locked(self.paths, "migrate"):
+            self.db.migrate()
+            if self.db.meta("redaction") != REDACTION:
+                rescan(self, REDACTION)
+                self.update_memories()
+
+    def _catch_up(self) -> None:
+        """Take account of what happened while the store was closed."""
+        if not made_mark(self.paths).exists():
+            write_atomic(made_mark(self.paths), "")
+        if behind := self._ledger_size() != (self.db.meta("ledger bytes") or 0):
+            self.record([])
+        if behind or self.redated.clock_went_back():
             self.update_memories()
-            self.statements.remove([edit.key for edit in edits if not self.memories.holding(edit.key)])
+
+    def _exclude(self, exclusion: Exclusion) -> bool:
+        """Store a pause or a purge. True if it is a new purge, which is then carried out."""
+        sql = "INSERT INTO bars VALUES (?, ?) ON CONFLICT DO UPDATE SET body = ?2 WHERE body != ?2"
+        if not self.db.run(sql, exclusion.id, exclusion.model_dump_json(exclude_defaults=True)):
+            return False
+        self.db.count_change("bars")
+        if exclusion.reason != "purge":
+            return False
+        messages, statements = self.purgeable(exclusion)
+        edits = self.edits_of(statements)
+        self.statements.remove([statement.key for statement in statements])
+        chats = [each.session for each in self.branchings.all() if self.journal.recorders(each.session)]
+        self.journal.remove(messages)
+        self.erasures.note()
+        self.branchings.drop(session for session in chats if not self.journal.recorders(session))
+        self.update_memories()
+        self.statements.remove([edit.key for edit in edits if not self.memories.holding(edit.key)])
+        return True
+
+
+def made_mark(paths: Paths) -> Path:
+    """A file that says that there is a store, so that its loss is noticed."""
+    return paths.state / "store-made"
 
 
 def _device(paths: Paths) -> str:
     """Kept outside the database, so that a backup restored on another machine does not bring it along."""
     file = paths.state / "device"
-    if not file.exists():
-        with locked(paths, "key"):
-            if not file.exists():
-                write_atomic(file, os.urandom(8).hex())
-    return file.read_text(encoding="ascii").strip()
+
+    def read() -> str | None:
+        name = file.read_bytes().strip() if file.exists() else b""
+        return name.decode() if name.isalnum() else None
+
+    if device := read():
+        return device
+    with locked(paths, "key"):
+        write_atomic(file, device := read() or os.urandom(8).hex())
+    return device

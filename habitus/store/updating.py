@@ -1,4 +1,4 @@
-"""Folding again only what a change can reach, with the same result as folding everything."""
+"""Building again only the memories that a change can reach, with the same result as building all."""
 
 from __future__ import annotations
 
@@ -11,29 +11,48 @@ if TYPE_CHECKING:
     from habitus.model import Relation, Statement, Verdict
 
 
+def rebuild_all(store: Tables) -> None:
+    """Have the next update build every memory again."""
+    store.db.run("INSERT OR IGNORE INTO unsettled SELECT key FROM claims")
+
+
 def update_memories(store: Tables) -> None:
-    """Bring the memories up to date with the statements and verdicts."""
-    if not store.db.value("SELECT 1 FROM unsettled LIMIT 1"):
+    """Bring the memories up to date with the statements, the verdicts and the spaces."""
+    db, spaces = store.db, store.spaces.current()
+    # These decide what each statement's project is called, and which space that is in.
+    placing = fingerprint(repr([store.device, sorted(spaces.folders.items()), sorted(spaces.projects.items())]))
+    went_back = store.redated.clock_went_back()
+    if not (went_back or placing != db.meta("placing") or db.value("SELECT 1 FROM unsettled LIMIT 1")):
         return
     from habitus.extractors.history.build import build_memories
 
-    with store.db.writing():
-        statements, verdicts, links = _reach(store, set(store.db.column("DELETE FROM unsettled RETURNING claim")))
+    with db.writing():
+        if went_back:
+            store.redated.note(list(store.statements.all()), store.verdicts.all(), late=True)
+        if went_back or placing != db.meta("placing"):
+            rebuild_all(store)
+            db.set_meta("placing", placing)
+        statements, verdicts, links = _reach(store, set(db.column("DELETE FROM unsettled RETURNING claim")))
+        store.redated.note(statements, verdicts)
         labels = store.projects.labels()
-        placed = [
-            s.model_copy(update={"project": labels.get((s.device, s.project), s.project)}) if s.project else s
-            for s in statements
-        ]
-        claims = {statement.key: fingerprint(statement.text) for statement in statements}
-        store.memories.replace(claims, build_memories(placed, verdicts, claims, links))
+
+        def placed(statement: Statement) -> Statement:
+            if statement.project is None:
+                return statement
+            project = labels.get((statement.device, statement.project), statement.project)
+            return statement.model_copy(update={"project": project, "realm": statement.realm or spaces.realm(project)})
+
+        texts = {statement.key: fingerprint(statement.text) for statement in statements}
+        in_order = map(placed, store.redated.statements(statements))
+        store.memories.replace(texts, build_memories(in_order, store.redated.verdicts(verdicts), texts, links))
 
 
-def _reach(store: Tables, claims: set[str]) -> tuple[list[Statement], list[Verdict], dict[str, dict[str, Relation]]]:
-    """Everything joined to `claims` by links, or by verdicts that name both."""
+def _reach(store: Tables, texts: set[str]) -> tuple[list[Statement], list[Verdict], dict[str, dict[str, Relation]]]:
+    """Everything joined to these distinct `texts` by links, or by verdicts that name both."""
     statements: list[Statement] = []
     verdicts: dict[str, Verdict] = {}
     links: dict[str, dict[str, Relation]] = {}
-    frontier = set(claims)
+    frontier = set(texts)
     while frontier:
         found = store.statements.of_texts(frontier)
         linked = store.texts.links(frontier)
@@ -43,6 +62,6 @@ def _reach(store: Tables, claims: set[str]) -> tuple[list[Statement], list[Verdi
         links |= linked
         verdicts |= {verdict.id: verdict for verdict in ruled}
         frontier = {other for others in linked.values() for other in others} | {fingerprint(s.text) for s in named}
-        frontier -= claims
-        claims |= frontier
+        frontier -= texts
+        texts |= frontier
     return statements, list(verdicts.values()), links

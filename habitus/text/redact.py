@@ -45,6 +45,11 @@ def redact(text: str) -> tuple[str, tuple[str, ...]]:
     return text, tuple(kinds)
 
 
+def secrets_in(text: str) -> list[str]:
+    """What `redact` would remove."""
+    return [text[first:last] for first, last, _ in _secrets(text)]
+
+
 def redact_clipped(text: str, limit: int) -> tuple[str, tuple[str, ...]]:
     """Like `redact`, but only the start and the end are kept, within `limit` characters."""
     size, half = len(text), limit // 2

@@ -46,3 +46,9 @@ def estimate_tokens(text: str) -> int:
     """Errs on the high side for common tokenizers: Chinese and accented letters cost far more than ASCII."""
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain * 10 // 36) + -(-(len(text) - plain) * 5 // 4)
+
+
+def valid_text(text: str) -> str:
+    """`text` with no lone surrogate or NUL. SQLite refuses the one, and its text functions stop at the other."""
+    text = text.replace("\0", "\ufffd")
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

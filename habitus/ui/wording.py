@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from datetime import datetime
 from pathlib import PureWindowsPath
 
@@ -24,5 +25,9 @@ def project_name(project: str | None) -> str:
 def place_of(memory: Memory) -> str:
     """Where the memory applies, in a word or two."""
     if memory.scope == "user":
-        return "everywhere"
-    return project_name(memory.project) or "unknown project"
+        return memory.realm.replace(":", " ", 1) if memory.realm else "everywhere"
+    return project_name(memory.project) or "no project"
+
+
+def space_command(name: str, folders: list[str]) -> str:
+    return shlex.join(["habitus", "space", "add", name, *folders])

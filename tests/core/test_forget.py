@@ -75,3 +75,29 @@ def test_it_cannot_be_undone(habitus):
     verdict = habitus.review.forget(say(habitus, RULE).id)
     with pytest.raises(HabitusError, match="cannot be undone"):
         habitus.review.undo(verdict.id)
+
+
+@pytest.mark.parametrize(
+    ("role", "copy"),
+    [
+        ("tool_call", r'echo "Never mention the \"quokka\" account in commit messages." >> CLAUDE.md'),
+        ("tool_call", r'{"text": "Rules:\nNever mention the \"quokka\"\naccount in commit messages"}'),
+        ("tool_result", "- **Never** mention the `quokka` account in _commit messages_"),
+        ("assistant", "Noted: I won't mention the **quokka** account when I commit. Now the tests."),
+    ],
+)
+def test_a_copy_goes_whatever_its_markup_and_so_does_a_close_echo(habitus, role, copy):
+    memory = say(habitus, 'Never mention the "quokka" account in commit messages.')
+    other = event("The account page shows its messages.", 3, role="assistant")
+    habitus.store.journal.add([event(copy, role=role), other])
+    habitus.review.forget(memory.id)
+    assert "quokka" not in everything_stored(habitus)
+    assert habitus.store.journal.get(other.key).text == other.text
+
+
+def test_what_it_had_replaced_does_not_come_back(habitus):
+    say(habitus, "Always use tabs for indentation.")
+    newer = say(habitus, "Always use spaces for indentation.", 1)
+    assert newer.replaces
+    habitus.review.forget(newer.id)
+    assert [memory.status for memory in habitus.memories(SHOWN)] == ["superseded"]

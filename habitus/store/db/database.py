@@ -151,6 +151,10 @@ class Database:
         except sqlcipher3.Error as error:
             raise other._explained(error) from error
 
+    def make_one_file(self) -> None:
+        """Do without a write-ahead log, as a backup must."""
+        self.value("PRAGMA journal_mode = DELETE")
+
     def wipe_log(self) -> None:
         """Old versions of pages linger in the write-ahead log. Best effort: a long reader is not waited for."""
         self.value("PRAGMA busy_timeout = 2000")

@@ -25,18 +25,22 @@ class Parts:
     def offered_by_others(self, me: str) -> set[str]:
         return set(self._db.column("SELECT item FROM device_items WHERE member != ?", me))
 
+    def withdrawn(self, me: str) -> list[str]:
+        """The keys of the statements that another member has withdrawn, and that none but this machine offers."""
+        return self._db.column(
+            """SELECT substr(item, 11) FROM device_items WHERE member != ?1 AND item GLOB 'withdrawn *'
+               EXCEPT SELECT substr(item, 11) FROM device_items WHERE member != ?1 AND item GLOB 'statement *'""",
+            me,
+        )
+
     def add(self, member: str, part: str, items: Mapping[str, str | None]) -> None:
         rows = ((member, part, item, digest) for item, digest in items.items())
         self._db.run_many("INSERT OR REPLACE INTO device_items VALUES (?, ?, ?, ?)", rows)
 
-    def keep_only(self, member: str, parts: Collection[str]) -> list[str]:
-        """Returns the items that nobody offers any more."""
-        sql = f"DELETE FROM device_items WHERE member = ? AND part NOT IN {EACH} RETURNING item"
-        dropped = self._db.column(sql, member, each(parts))
+    def keep_only(self, member: str, parts: Collection[str]) -> bool:
+        """Whether any was dropped."""
         return (
-            self._db.column("SELECT value FROM json_each(?) EXCEPT SELECT item FROM device_items", each(dropped))
-            if dropped
-            else []
+            self._db.run(f"DELETE FROM device_items WHERE member = ? AND part NOT IN {EACH}", member, each(parts)) > 0
         )
 
     def keep_members(self, members: Collection[str]) -> bool:

@@ -12,6 +12,8 @@ from habitus.store.tables.handoffs import StoredHandoffs
 from habitus.store.tables.memories import Memories
 from habitus.store.tables.passages import Passages
 from habitus.store.tables.projects import Projects
+from habitus.store.tables.redated import Redated
+from habitus.store.tables.spaces import SpaceFolders
 
 if TYPE_CHECKING:
     from habitus.store.tables.branchings import Branchings
@@ -29,6 +31,8 @@ class Tables:
         self.db = db
         self.device = device
         self.projects = Projects(db, device)
+        self.spaces = SpaceFolders(db, self.projects)
+        self.redated = Redated(db)
         self.backlog = Backlog(db)
         self.memories = Memories(db)
         self.erasures = Erasures(db)

@@ -1,7 +1,8 @@
-"""The table of memories, which is the fold's latest result."""
+"""The table of memories, as they were last built from statements and verdicts."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -53,7 +54,27 @@ class Memories:
         return self._where(f"status IN {EACH} ORDER BY first_at, id", each(statuses))
 
     def active_in(self, project: str | None) -> list[Memory]:
+        """The general ones and the project's, of every realm."""
         return self._where("status = 'active' AND (scope = 'user' OR project = ?) ORDER BY first_at, id", project)
+
+    def said_in(self) -> dict[str, set[tuple[str, str | None]]]:
+        """By id, the device and the project root of each time that a memory was said."""
+        places = defaultdict(set)
+        for memory, device, root in self._db.rows(
+            "SELECT memory, device, body ->> 'project' FROM statements WHERE body ->> 'origin' != 'edited'"
+        ):
+            places[memory].add((device, root))
+        return places
+
+    def widened(self) -> set[str]:
+        """The ids of those that the person has said hold everywhere."""
+        return set(
+            self._db.column(
+                """SELECT memory FROM verdicts v, json_each(v.body, '$.targets') t JOIN statements s
+                   ON s.key = t.value ->> 0 WHERE ruling = 'scope' AND v.body ->> 'value' = 'user'
+                   AND v.id NOT IN (SELECT body ->> 'value' FROM verdicts WHERE ruling = 'undo')"""
+            )
+        )
 
     def with_ids(self, ids: Collection[str]) -> list[Memory]:
         return self._where(f"id IN {EACH}", each(ids))
@@ -151,12 +172,12 @@ class Memories:
         sql = "SELECT count(*) FROM memories WHERE status = 'active' AND learned_at >= ?"
         return int(self._db.value(sql, microseconds(since)))
 
-    def replace(self, statements: Collection[str], folded: Sequence[Built]) -> None:
-        """Make `folded` the memories of these statements, and drop the memories that are left with none."""
-        owners = {key: memory.id for memory, keys in folded for key in keys}
+    def replace(self, statements: Collection[str], built: Sequence[Built]) -> None:
+        """Make `built` the memories of these statements, and drop the memories that are left with none."""
+        owners = {key: memory.id for memory, keys in built for key in keys}
         rows = [(owners.get(key), key) for key in statements]
         self._db.run_many("UPDATE statements SET memory = ?1 WHERE key = ?2 AND memory IS NOT ?1", rows)
-        changed = sum(self._put(memory) for memory, _ in folded)
+        changed = sum(self._put(memory) for memory, _ in built)
         empty = self._db.column(
             """DELETE FROM memories WHERE id IN (SELECT id FROM memories EXCEPT SELECT memory FROM statements)
                RETURNING number"""

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from habitus.model import Verdict
 from habitus.store.db.database import EACH, Database, each
+from habitus.store.tables.redated import horizon
 
 
 class Verdicts:
@@ -30,7 +31,8 @@ class Verdicts:
         return self._where(f"id IN (SELECT verdict FROM verdict_subjects WHERE subject IN {EACH})", each(subjects))
 
     def latest_clock(self) -> int:
-        return int(self._db.value("SELECT coalesce(max(clock), 0) FROM verdicts"))
+        """Of those that are not dated in the future."""
+        return int(self._db.value("SELECT coalesce(max(clock), 0) FROM verdicts WHERE clock <= ?", horizon()))
 
     def put(self, verdict: Verdict) -> bool:
         """False if it was known."""

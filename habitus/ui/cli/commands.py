@@ -27,6 +27,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     },
     "Carry on": {
         "handoff": "handoff:handoff",
+        "share": "share:share",
     },
     "Correct": {
         "remember": "verdicts:remember",
@@ -40,6 +41,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Set up": {
         "connect": "connect:connect",
         "disconnect": "connect:disconnect",
+        "space": "space:space",
         "mcp": "mcp:mcp",
         "status": "status:status",
         "doctor": "status:doctor",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from habitus.config import read_config
+from habitus.config import load_settings
 from habitus.core import health
 from habitus.core.facade import Habitus
 from habitus.devices.exchange import Outcome
@@ -18,10 +19,21 @@ from habitus.devices.group import Group
 from habitus.errors import HabitusError
 from habitus.ingest.reports import Report
 from habitus.system.clock import now
-from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
 from habitus.system.projects import project_root
-from habitus.ui.cli.output import JsonFlag, counted, existing_folder, local_time, say, show, show_json, show_table
+from habitus.system.spaces import PREFIX
+from habitus.ui.cli.output import (
+    JsonFlag,
+    counted,
+    current_folder,
+    existing_folder,
+    fail_on,
+    local_time,
+    say,
+    show,
+    show_json,
+    show_table,
+)
 
 devices = typer.Typer(
     help="Keep one profile on all your machines, through a folder or a git remote.", no_args_is_help=True
@@ -104,26 +116,37 @@ def leave() -> None:
 
 
 @devices.command()
-def private(project: Annotated[Path | None, typer.Argument(help="By default, the current folder.")] = None) -> None:
-    """Mark a project never to leave this machine. What has left is taken back at the next sync."""
-    import glob
+def private(
+    project: Annotated[
+        str | None, typer.Argument(metavar="[DIR|SPACE]", help="By default, the current folder's project.")
+    ] = None,
+) -> None:
+    """Keep a project or a space off your other machines, and its memories out of every other project's pack."""
+    from habitus.core.configuring import set_setting
+    from habitus.core.spaces import space_named
 
-    import tomlkit
-
-    root = project_root(existing_folder(project).absolute())
     with Habitus() as habitus:
-        file, marked = habitus.paths.config, habitus.settings.devices.private_projects
-    config = tomlkit.parse(read_config(file))
-    config.setdefault("devices", {})["private_projects"] = list(dict.fromkeys([*marked, glob.escape(root)]))
-    write_atomic(file, tomlkit.dumps(config))
-    say(f"Nothing said in {root} leaves this machine. It is listed under devices.private_projects in {file}.")
+        if project and (project.startswith(PREFIX) or project.lower() in habitus.spaces.folders.values()):
+            name = space_named(habitus, project).name
+            pattern, what = PREFIX + name, f"the space {name}"
+        else:
+            what = project_root(existing_folder(Path(project) if project else None).absolute())
+            pattern = glob.escape(what)
+        file = habitus.paths.config
+        marked = load_settings(file, {}).devices.private_projects
+        set_setting(file, "devices.private_projects", list(dict.fromkeys([*marked, pattern])))
+        habitus.settings = load_settings(file)
+        problems = habitus.publish()
+    say(f"What is said in {what} is not synced, and is told only to the tools that you use there.")
+    say(f"What was synced is taken back at the next sync. It is listed under devices.private_projects in {file}.")
+    fail_on(problems)
 
 
 @contextmanager
 def _group() -> Iterator[tuple[Habitus, Group]]:
     with Habitus() as habitus:
         # A fresh clone has had no conversation yet, and may be where a handoff is awaited.
-        if Path(root := project_root(Path.cwd()), ".git").exists():
+        if (here := current_folder()) and Path(root := project_root(here), ".git").exists():
             habitus.note_projects([root], again=True)
         yield habitus, Group(habitus)
 

@@ -15,15 +15,18 @@ from rich.text import Text
 
 from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state
+from habitus.core.safekeeping import is_key_saved, save_key
+from habitus.core.spaces import add_space, suggest_spaces
 from habitus.errors import HabitusError
 from habitus.ingest.importer import enabled_sources, roots_of
 from habitus.ingest.reports import Progress, Report
 from habitus.system.projects import workspace_root
 from habitus.text.strings import visible
-from habitus.ui.cli.output import YesFlag, at_terminal, counted, say, show_table
+from habitus.ui.cli.output import YesFlag, at_terminal, counted, current_folder, say, show_table
 from habitus.ui.cli.profile import show_profile
 from habitus.ui.cli.progress import progress_bar, summarise
 from habitus.ui.cli.review import open_review
+from habitus.ui.wording import space_command
 
 FIRST_LOOK_SECONDS = 30
 """How long a person at a terminal waits for a first profile. The older history follows afterwards."""
@@ -44,7 +47,7 @@ class _FirstRun:
     def __init__(self, habitus: Habitus, yes: bool) -> None:
         self._habitus, self._yes = habitus, yes
         self._asks = not yes and bool(sys.stdin) and sys.stdin.isatty()
-        self._here = workspace_root(Path.cwd())
+        self._here = workspace_root(current_folder() or Path.home())
         self._problems: list[str] = []
 
     def run(self) -> None:
@@ -57,8 +60,10 @@ class _FirstRun:
             summarise(self._read_all())
         _step("Your profile" if finished else "Your profile so far, from your newest messages")
         show_profile(self._habitus.memories())
+        self._offer_spaces()
         self._offer_review()
         self._offer_connections()
+        self._offer_to_save_key()
         if not (self._offer_service() or finished):
             _step("Reading the older history")
             summarise(self._read_all())
@@ -124,6 +129,37 @@ class _FirstRun:
         summarise(Report(notes=report.notes, failure=report.failure))
         return True
 
+    def _offer_spaces(self) -> None:
+        """Before any tool is connected, so that no client's words get into a rule file for all projects."""
+        if not (suggested := suggest_spaces(self._habitus)):
+            return
+        _step("Keep work apart")
+        _paragraph("What is learned in a space holds in its projects, and is told to no tool anywhere else.")
+        for each in suggested:
+            if self._asks and self._agrees(visible(f"Make a space, {each.name}, of {each.reason}?")):
+                add_space(self._habitus, each.name, each.folders)
+            elif not self._asks:
+                say(f"For {each.reason}: {space_command(each.name, each.folders)}")
+
+    def _offer_to_save_key(self) -> None:
+        paths = self._habitus.paths
+        if is_key_saved(paths):
+            return
+        _step("Save the key")
+        _paragraph("Backups open only with the store's key. Keep a copy off this machine, or in a password manager.")
+        while self._asks:
+            asked = f"{typer.style('Save it to which file?', bold=True)} [enter skips]"
+            if not (name := typer.prompt(asked, "", show_default=False, prompt_suffix=" ", err=True).strip(" '\"")):
+                break
+            file = Path(name).expanduser()
+            try:
+                save_key(paths, file := file / "habitus.key" if file.is_dir() else file)
+                say(f"Saved it to {file}.")
+                return
+            except (HabitusError, OSError) as error:
+                say(str(error))
+        say("`habitus key save FILE` does that.")
+
     def _offer_review(self) -> None:
         if not (waiting := self._habitus.counts().get("candidate", 0)):
             return
@@ -136,7 +172,7 @@ class _FirstRun:
 
     def _offer_connections(self) -> None:
         _step("Connect your tools")
-        connections, memories = self._habitus.connections, self._habitus.memories()
+        connections, memories = self._habitus.connections, self._habitus.pack_memories()
         excluded = self._habitus.settings.sources.exclude_tools
         found = {tool: state for tool, state in connections.states().items() if state.found and tool not in excluded}
         if not found:

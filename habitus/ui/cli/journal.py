@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +10,9 @@ import typer
 
 from habitus.core.facade import Habitus
 from habitus.core.queries import SPOKEN, Selection
-from habitus.errors import HabitusError
 from habitus.model import Event, Role
 from habitus.text.strings import one_line
-from habitus.ui.cli.output import complete_tool, local_time, say, show, show_json
+from habitus.ui.cli.output import complete_tool, local_time, parse_time, say, show, show_json
 
 ToolOption = Annotated[
     str | None, typer.Option("--tool", metavar="TOOL", help="Only this tool.", autocompletion=complete_tool)
@@ -64,14 +62,6 @@ def journal(
                 show_json(fields | event.model_dump(exclude={"key", *fields}, exclude_defaults=True), indent=None)
         else:
             _show_lines(events)
-
-
-def parse_time(text: str | None) -> datetime | None:
-    """In local time, unless it names a zone."""
-    try:
-        return None if text is None else datetime.fromisoformat(text).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise HabitusError(f"{text!r} is not a date. Write it as 2026-03-01, or 2026-03-01T09:30.") from None
 
 
 def _show_lines(events: Iterable[Event]) -> None:

@@ -13,7 +13,16 @@ from habitus.core.search import Meaning
 from habitus.memory import Kind, Memory, Status
 from habitus.text.strings import one_line
 from habitus.ui.cli import output
-from habitus.ui.cli.output import JsonFlag, existing_folder, local_time, place_of, say, show_json, show_table
+from habitus.ui.cli.output import (
+    JsonFlag,
+    existing_folder,
+    local_time,
+    parse_time,
+    place_of,
+    say,
+    show_json,
+    show_table,
+)
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
 AllFlag = Annotated[bool, typer.Option("--all", help="Candidates and superseded memories too.")]
@@ -30,14 +39,21 @@ def list_(
         Kind | None, typer.Option("--kind", metavar="KIND", help="Only identity, preference or decision.")
     ] = None,
     project: ProjectOption = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only those said from this day or time on, such as 2026-03-01.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the active memories."""
+    start = parse_time(since)
     with Habitus() as habitus:
         memories = habitus.memories([status] if status else SHOWN if everything else ["active"])
         if project:
             label = habitus.project_of(existing_folder(project))
-            memories = [memory for memory in memories if memory.scope == "user" or memory.project == label]
+            realms = habitus.realms_of(label)
+            memories = [memory for memory in memories if memory.holds_in(label, realms)]
+    if start:
+        memories = [memory for memory in memories if memory.evidence[-1].at >= start]
     empty = "No memories to list. `habitus sync` reads your tools' logs, and `habitus list --all` shows the candidates."
     _show_all([memory for memory in memories if kind in (None, memory.kind)], as_json, empty)
 
@@ -103,6 +119,6 @@ def _show_all(memories: Sequence[Memory], as_json: bool, empty: str) -> None:
         rows = [(memory.id, memory.kind, _status(memory), place_of(memory), memory.text) for memory in memories]
         show_table(("id", "kind", "status", "applies", "text"), rows)
         if any(memory.conflicts for memory in memories):
-            say("A ! marks a memory that may contradict another; settle it in `habitus review`.")
+            say("A ! marks a memory that may contradict another; decide in `habitus review`.")
     else:
         say(empty)

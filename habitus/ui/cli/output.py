@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -34,8 +34,12 @@ def show(text: str) -> None:
 
 
 def show_json(value: object, *, indent: int | None = 2) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=indent, default=_jsonable)
-    print(_UNESCAPED_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    print(safe_json(json.dumps(value, ensure_ascii=False, indent=indent, default=_jsonable)))
+
+
+def safe_json(text: str) -> str:
+    """The same JSON with escapes for the control characters that JSON allows, which could drive a terminal."""
+    return _UNESCAPED_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False) -> None:
@@ -71,15 +75,40 @@ def confirm(question: str, yes: bool) -> None:
     typer.confirm(question, abort=True, err=True)
 
 
+def fail_on(problems: Sequence[str]) -> None:
+    """Name what a command left undone, and exit with 1 if there is any."""
+    for problem in problems:
+        say(problem)
+    if problems:
+        raise typer.Exit(1)
+
+
 def complete_tool(incomplete: str) -> list[str]:
     from importlib.metadata import entry_points
 
     return [name for name in sorted(entry_points(group="habitus.targets").names) if name.startswith(incomplete)]
 
 
+def parse_time(text: str | None) -> datetime | None:
+    """In local time, unless it names a zone."""
+    try:
+        return None if text is None else datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise HabitusError(f"{text!r} is not a date. Write it as 2026-03-01, or 2026-03-01T09:30.") from None
+
+
+def current_folder() -> Path | None:
+    """None if it has been deleted."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None
+
+
 def existing_folder(folder: Path | None) -> Path:
     """By default the current one."""
-    chosen = (folder or Path.cwd()).expanduser()
+    if (chosen := folder.expanduser() if folder else current_folder()) is None:
+        raise HabitusError("The current folder has been deleted. Change to another, or name one.")
     if not chosen.is_dir():
         raise HabitusError(f"{chosen} is not a folder. Give the folder of a project.")
     return chosen

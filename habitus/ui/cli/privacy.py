@@ -19,9 +19,8 @@ from habitus.ui.cli.journal import (
     SessionOption,
     SinceOption,
     ToolOption,
-    parse_time,
 )
-from habitus.ui.cli.output import YesFlag, confirm, counted, say, show
+from habitus.ui.cli.output import YesFlag, confirm, counted, fail_on, parse_time, say, show
 
 
 def pause() -> None:
@@ -78,6 +77,7 @@ def purge(
             confirm("Purge them? It cannot be undone.", yes)
             privacy.purge(habitus, plan)
             say(f"Purged {amount}.")
+            fail_on(habitus.problems)
 
 
 def _project_named(habitus: Habitus, folder: Path) -> str:

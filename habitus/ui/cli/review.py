@@ -7,7 +7,7 @@ from pathlib import Path
 
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
-from habitus.ui.cli.output import at_terminal, say
+from habitus.ui.cli.output import at_terminal, current_folder, say
 
 
 def review() -> None:
@@ -26,7 +26,7 @@ def open_review(habitus: Habitus, greeting: str = "") -> None:
     sys.setswitchinterval(0.001)
     from habitus.ui.tui.app import run_review
 
-    problems, fork = run_review(habitus, Path.cwd(), greeting)
+    problems, fork = run_review(habitus, current_folder() or Path.home(), greeting)
     for problem in problems:
         say(problem)
     if fork:

@@ -14,7 +14,7 @@ from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.system.files import write_chunks
 from habitus.system.paths import Paths
-from habitus.ui.cli.output import YesFlag, confirm, local_time, say, show
+from habitus.ui.cli.output import YesFlag, confirm, local_time, safe_json, say, show
 
 key = typer.Typer(
     help="Save the store's key, without which a backup is worthless, or put it back.", no_args_is_help=True
@@ -25,7 +25,7 @@ def export(file: Annotated[Path | None, typer.Argument(help="By default, stdout.
     """Write everything as JSON, not encrypted. `habitus import` reads it back."""
     with Habitus() as habitus:
         if file is None:
-            sys.stdout.buffer.writelines(export_chunks(habitus))
+            sys.stdout.writelines(safe_json(chunk.decode()) for chunk in export_chunks(habitus))
         elif file.exists() and not (file.is_file() and (is_export(file) or not file.stat().st_size)):
             raise HabitusError(f"{file} exists already, and is not an export. Give another name.")
         else:
@@ -48,7 +48,7 @@ def restore(
     empty: Annotated[bool, typer.Option("--empty", help="Start again from the logs instead.")] = False,
     yes: YesFlag = False,
 ) -> None:
-    """Bring back a backup. The present store is kept, and what you forgot or purged since stays gone."""
+    """Bring back a backup. What you wrote since is kept, and what you forgot or purged since stays gone."""
     paths = Paths.locate()
     if file and empty:
         raise HabitusError("Give a backup or --empty, not both.")

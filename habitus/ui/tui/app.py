@@ -19,6 +19,7 @@ from textual.timer import Timer
 from textual.worker import Worker
 
 from habitus.core.facade import Habitus
+from habitus.core.spaces import Suggestion, suggest_spaces
 from habitus.errors import HabitusError
 from habitus.model import Status
 from habitus.system.files import write_atomic
@@ -77,6 +78,8 @@ class ReviewApp(App[None]):
 
     def on_mount(self) -> None:
         self.switch_mode("inbox" if self.counts.get("candidate") else "memories")
+        if not self.status:
+            Loader(self, lambda: suggest_spaces(self.habitus), self._offer_space).request()
         self.set_interval(_POLL_SECONDS, self._pulse.request)
 
     def on_unmount(self) -> None:
@@ -141,6 +144,10 @@ class ReviewApp(App[None]):
         if self._publishing:
             self._publishing.stop()
         self._publishing = self.set_timer(_PUBLISH_SECONDS, self._packs.request)
+
+    def _offer_space(self, suggested: list[Suggestion]) -> None:
+        if suggested and not self.status:
+            self.tell(line(f"Press g to keep what is learned in {suggested[0].reason} inside them.", MUTED))
 
     def _take_pulse(self) -> Pulse:
         return *self.habitus.queries.versions(), self.habitus.counts()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from habitus.core import spaces
 from habitus.core.facade import Habitus
 from habitus.model import Event, Memory, Scope, Verdict
+from habitus.ui.wording import project_name
 
 if TYPE_CHECKING:
     from habitus.core.review import Review
@@ -51,16 +53,37 @@ def switch_pin(memories: Sequence[Memory]) -> Change:
 
 
 def switch_scope(memories: Sequence[Memory]) -> Change:
+    """From one project to its space, if it has one, or to everywhere; and back."""
+    if all(memory.scope == "user" for memory in memories):
+        return set_scope(memories, "project")
+    return set_scope(memories, "space" if any(memory.realm for memory in memories) else "user")
+
+
+def set_scope(memories: Sequence[Memory], scope: Scope | Literal["space"]) -> Change:
     """Candidates are accepted too: choosing where one holds says that it holds."""
-    scope: Scope = "project" if all(memory.scope == "user" for memory in memories) else "user"
     candidates = [memory for memory in memories if memory.status == "candidate"]
 
     def rule(review: Review) -> list[Verdict]:
         moved = review.set_scope(scope, *_ids(memories))
         return [moved, review.accept(*_ids(candidates))] if candidates else [moved]
 
-    where = "every project" if scope == "user" else "one project only"
+    where = {"user": "every project", "space": "its space", "project": "one project only"}[scope]
     return _ruling(f"{'Accepted' if candidates else 'Now'} for {where}", memories, rule)
+
+
+def place(memories: Sequence[Memory], root: str) -> Change:
+    def rule(review: Review) -> list[Verdict]:
+        return [verdict for memory in memories for verdict in review.place(memory.id, root)]
+
+    return _ruling(f"Now for {project_name(root)} only", memories, rule)
+
+
+def make_space(name: str, folders: Sequence[str]) -> Change:
+    def make(habitus: Habitus) -> Undo:
+        spaces.add_space(habitus, name, folders)
+        return lambda: spaces.remove_space(habitus, name, folders)
+
+    return Change(f"What is learned in the space {name} now stays there.", [], make)
 
 
 def edit(memory: Memory, text: str) -> Change:

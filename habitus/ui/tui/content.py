@@ -88,7 +88,7 @@ def memory_row(memory: Memory, width: int) -> Content:
 def summary(memory: Memory) -> list[Content]:
     facts = dotted(
         line(memory.kind, KINDS[memory.kind]),
-        "everywhere" if memory.scope == "user" else f"only in {place_of(memory)}",
+        _where(memory),
         line(memory.status, WARNING) if memory.status in ("superseded", "rejected") else None,
         "pinned" if memory.pinned else None,
         f"{memory.importance} importance" if memory.importance != "normal" else None,
@@ -96,6 +96,12 @@ def summary(memory: Memory) -> list[Content]:
         " ".join(f"#{tag}" for tag in memory.tags),
     )
     return [line(memory.text, "bold"), facts]
+
+
+def _where(memory: Memory) -> Content | str:
+    if memory.scope == "project" and not memory.project:
+        return line("in no project, so in no pack: w places it", WARNING)
+    return "everywhere" if memory.scope == "user" and not memory.realm else f"only in {place_of(memory)}"
 
 
 def relations(habitus: Habitus, memory: Memory, width: int) -> list[Content]:

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import BindingType
 
 from habitus.core.queries import Listed
+from habitus.core.spaces import Suggestion, suggest_spaces
 from habitus.model import Memory
 from habitus.ui.tui import changes
 from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.changes import Change
-from habitus.ui.tui.content import GAP, MUTED, WARNING, line, stack, start_of
+from habitus.ui.tui.content import GAP, MUTED, WARNING, end_of, line, stack, start_of
 from habitus.ui.tui.view import key
+from habitus.ui.wording import project_name
 
 _MOST_NAMED = 3
 
 
 class MemoryList(Browser[Listed]):
     MARKABLE = True
+    ACCEPTING_REMOVES: ClassVar[bool] = False
+    """Whether a memory leaves this list when it is accepted."""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("ctrl+a", "mark_all", "mark all", "Mark every row, or none", show=False),
+        key("w", "where", "where", "Choose where it holds: everywhere, its space, or any one project", show=False),
+        key("g", "make_space", "space", "Make a space of one employer's or client's projects", show=False),
     ]
 
     def identify(self, item: Listed) -> str:
@@ -60,6 +67,44 @@ class MemoryList(Browser[Listed]):
 
         if item := self.rows.current:
             await self.app.push_screen(Write("Reword it", item.memory.text), save)
+
+    def action_scope(self) -> None:
+        """A memory that was said in no project has none to switch to, so the person is asked for one."""
+        if any(item.memory.scope == "project" and not item.memory.project for item in self.rows.chosen):
+            self.call_later(self.action_where)
+        else:
+            self.judge_chosen(changes.switch_scope, leaves=self.ACCEPTING_REMOVES)
+
+    async def action_where(self) -> None:
+        from habitus.ui.tui.dialogs import Choose
+
+        def move(change: Callable[[list[Memory]], Change] | None) -> None:
+            if change:
+                self.judge_chosen(change, leaves=self.ACCEPTING_REMOVES)
+
+        if not (chosen := self.rows.chosen):
+            return
+        options: list[tuple[str, str, Callable[[list[Memory]], Change]]] = []
+        if all(item.memory.realm for item in chosen):
+            options.append(("its space", "", partial(changes.set_scope, scope="space")))
+        options.append(("everywhere", "", partial(changes.set_scope, scope="user")))
+        here, known = str(self.review.folder), await self.review.tasks.read(self.habitus.queries.projects)
+        for root in dict.fromkeys([here, *sorted(known)]):
+            options.append((project_name(root) or root, end_of(root, 29), partial(changes.place, root=root)))
+        await self.app.push_screen(Choose("Where does it hold?", options), move)
+
+    async def action_make_space(self) -> None:
+        from habitus.ui.tui.dialogs import Choose
+
+        def make(chosen: Suggestion | None) -> None:
+            if chosen:
+                self.review.apply(changes.make_space(chosen.name, chosen.folders))
+
+        if suggested := await self.review.tasks.read(lambda: suggest_spaces(self.habitus)):
+            options = [(f"{each.name}: {each.reason}", "", each) for each in suggested]
+            await self.app.push_screen(Choose("Make a space of", options), make)
+        else:
+            self.review.complain("No folder or remote suggests one. `habitus space add NAME DIR` makes any.")
 
     async def action_forget(self) -> None:
         from habitus.ui.tui.dialogs import Confirm

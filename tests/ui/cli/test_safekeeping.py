@@ -130,7 +130,7 @@ def test_a_restore_revives_nothing_in_a_handoff_and_can_be_repeated(cli, home):
         cli("restore")
     files = [*log.cwd.glob(".habitus/*"), *Paths.locate().handoffs.rglob("*.md")]
     assert "zebras" not in cli("export").stdout + "".join(file.read_text(encoding="utf-8") for file in files)
-    assert active(cli) == []
+    assert active(cli) == [KEPT]
 
 
 def test_another_stores_purge_removes_nothing_here(cli, ids, home):

@@ -68,7 +68,7 @@ class Conflicts(Browser[Suggestion]):
 
     def when_empty(self) -> Content:
         return content.advice(
-            "Nothing to settle.",
+            "Nothing to decide.",
             "No memories contradict or repeat each other, and none looks out of date.",
             "Press [b]4[/b] to see what your tools are told.",
         )

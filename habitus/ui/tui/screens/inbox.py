@@ -23,6 +23,7 @@ class Inbox(MemoryList):
     """What habitus is not sure of, likeliest first. None of it reaches your tools until you accept it."""
 
     TAB = "inbox"
+    ACCEPTING_REMOVES = True
     DETAIL_TITLE = "Why"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("a", "accept", "accept", "Accept it"),
@@ -71,9 +72,6 @@ class Inbox(MemoryList):
 
     def action_reject(self) -> None:
         self.judge_chosen(changes.reject, leaves=True)
-
-    def action_scope(self) -> None:
-        self.judge_chosen(changes.switch_scope, leaves=True)
 
     def action_pin(self) -> None:
         self.judge_chosen(changes.switch_pin, leaves=True)

@@ -80,9 +80,6 @@ class Memories(MemoryList):
     def action_pin(self) -> None:
         self.judge_chosen(changes.switch_pin, leaves=self._filters["status"] != "active")
 
-    def action_scope(self) -> None:
-        self.judge_chosen(changes.switch_scope, leaves=False)
-
     def action_reject(self) -> None:
         self.judge_chosen(changes.reject, leaves=self._filters["status"] != "rejected")
 
