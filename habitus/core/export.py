@@ -39,7 +39,7 @@ _ANOTHER_MEMBER = (
 
 
 def export_chunks(context: Context) -> Iterator[bytes]:
-    """One item a line, so that no size of journal needs much memory."""
+    """The export, one item a line, so that no size of journal needs much memory."""
     store = context.store
     with store.db.reading():
         sections: dict[str, Iterable[Any]] = {

@@ -29,7 +29,7 @@ def paused_since(context: Context) -> datetime | None:
 
 
 def pause(context: Context) -> bool:
-    """False if it was paused already."""
+    """Stop keeping what is said. False if it was paused already."""
     with locked(context.paths, "pause"):
         if paused := paused_since(context) is None:
             context.store.record([Exclusion(id=os.urandom(12).hex(), reason="pause", since=now())])
@@ -41,7 +41,7 @@ def pause(context: Context) -> bool:
 
 
 def resume(context: Context) -> bool:
-    """False if it was not paused."""
+    """End the pause. False if it was not paused."""
     with locked(context.paths, "pause"):
         if pauses := _open_pauses(context):
             # While the pause is still open, this notes the keys of what has no time, and keeps none of it.
@@ -60,7 +60,7 @@ def plan_purge(
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> Purge:
-    """What would go. It covers what has been said so far, read or not, and nothing said later."""
+    """Work out what a purge would remove. It covers what has been said so far, read or not, and nothing said later."""
     store = context.store
     present = now()
     exclusions, events, statements = [], 0, set()

@@ -19,7 +19,7 @@ from habitus.system.spaces import PREFIX
 
 
 class Review:
-    """Ids may be prefixes. With `publish` off, the caller rewrites the packs when it suits it."""
+    """Records verdicts on memories, named by an id or its start. With `publish` off, the caller rewrites the packs."""
 
     def __init__(self, context: Context, *, publish: bool = True) -> None:
         self._context = context
@@ -27,7 +27,7 @@ class Review:
         self._publish = publish
 
     def accept(self, *ids: str) -> Verdict:
-        """Also the way back for a rejected memory, or a superseded one, which then replaces its successor."""
+        """Make memories active: candidates, rejected ones, or superseded ones, which replace their successors."""
         return self._rule("accept", ids)
 
     def reject(self, *ids: str) -> Verdict:
@@ -40,11 +40,11 @@ class Review:
         return self._rule("unpin", ids)
 
     def keep(self, *ids: str) -> Verdict:
-        """All of them hold: it ends a conflict among them, and dismisses a suggestion to prune them."""
+        """Confirm that all of them hold. It ends a conflict among them, and dismisses a suggestion to prune them."""
         return self._rule("keep", ids)
 
     def merge(self, *ids: str) -> Verdict:
-        """The first keeps its words, and gains the evidence of the rest."""
+        """Join memories. The first keeps its words, and gains the evidence of the rest."""
         memories = [self._store.memories.find(each) for each in ids]
         if len({memory.id for memory in memories}) < 2:
             raise HabitusError("A merge needs two different memories.")
@@ -53,7 +53,7 @@ class Review:
         return self._rule("merge", ids)
 
     def set_scope(self, scope: Scope | Literal["space"], *ids: str) -> Verdict:
-        """`project` and `space` are those that it was last said in; `user` takes it out of both."""
+        """Change where memories hold: in the `project` or `space` that they were said in, or everywhere (`user`)."""
         for each in ids:
             if scope == "space" and not (self._store.memories.find(each).realm or "").startswith(PREFIX):
                 raise HabitusError(f"{each} is in no space. `habitus space list` shows them.")
@@ -64,7 +64,7 @@ class Review:
         return self._rule("scope", ids, scope)
 
     def edit(self, memory_id: str, text: str) -> Verdict:
-        """It accepts the memory too."""
+        """Reword a memory, which accepts it too."""
         memory = self._store.memories.find(memory_id)
         said_in = self._statements([memory.id])[0].project
         words = written_statement(self._context, text, "edited", project=said_in, kind=memory.kind, scope=memory.scope)
@@ -142,7 +142,7 @@ class Review:
                     self._record(verdict.ruling, staying, verdict.value)
 
     def _stands_apart(self, statement: Statement, forgotten: list[Memory], theirs: list[Statement]) -> bool:
-        """It belongs to another memory: one that only shares the sentence, or the same choice in another project."""
+        """Whether it is another memory's: one that only shares the sentence, or the same choice in another project."""
         memory = self._store.memories.holding(statement.key)
         if memory is None or memory in forgotten:
             return False

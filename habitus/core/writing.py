@@ -46,7 +46,7 @@ def written_statement(
     kind: Kind | None = None,
     **chosen: object,
 ) -> Statement:
-    """`chosen` sets fields of the finding; what is None is worked out from the words."""
+    """Make a statement of words that no log holds. `chosen` sets its fields; the rest follow from the words."""
     words = memory_text(text)
     own_word = origin in ("remembered", "edited")
     # Proposing or importing the same line again is not saying it again.
@@ -102,7 +102,7 @@ class Writing:
         importance: Importance | None = None,
         tags: Sequence[str] | None = None,
     ) -> Memory:
-        """Active at once. `folder` is where it was said."""
+        """Add a memory that is active at once. `folder` is where it was said."""
         tags = [memory_text(tag).lower() for tag in tags] if tags else None
         statement = written_statement(
             self._context,
@@ -143,7 +143,7 @@ class Writing:
         kind: Kind | None = None,
         scope: Scope | None = None,
     ) -> Memory:
-        """A model's suggestion. It is a candidate, unless the person has already said or judged the same."""
+        """Add a model's suggestion. It is a candidate, unless the person has already said or judged the same."""
         sources = self._context.settings.sources
         excluded = folder and matches_any(os.path.abspath(folder), sources.excluded_folders)
         if self._context.paths.paused.exists() or excluded or tool in sources.exclude_tools:

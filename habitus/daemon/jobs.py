@@ -70,7 +70,7 @@ class Jobs:
         self._after_reading(self.habitus.syncing.read(touched=touched))
 
     def notice_changes(self) -> None:
-        """Other processes write to the store too."""
+        """Ask for the jobs that the store's state calls for. Other processes write to it too."""
         self.habitus.worker.reap()
         if self.habitus.store.redated.clock_went_back():
             self.habitus.store.update_memories()

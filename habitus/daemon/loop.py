@@ -88,7 +88,7 @@ class _Daemon:
         self._written: DaemonState | None = None
         self._problems: dict[str, str] = {}
         self._settings: Settings | None = None
-        self._config_stamp: object = object()
+        self._config_fingerprint: object = object()
         self._jobs: Jobs | None = None
         self._schedule = Schedule()
         self._watcher = Watcher(self._schedule.touch)
@@ -96,9 +96,9 @@ class _Daemon:
     def run(self) -> None:
         """Returns once another version of habitus has been installed."""
         log.info("started, version %s, process %d", version.VERSION, os.getpid())
-        code = _stamp(Path(version.__file__))
+        code = _fingerprint(Path(version.__file__))
         wait = 1
-        while _stamp(Path(version.__file__)) in (code, None):
+        while _fingerprint(Path(version.__file__)) in (code, None):
             self._announce()
             self._follow_config()
             if self._jobs and self._jobs.habitus.store.db.is_replaced():
@@ -160,9 +160,9 @@ class _Daemon:
         self._problems[name] = problem
 
     def _follow_config(self) -> None:
-        if self._config_stamp == (stamp := _stamp(self._paths.config)):
+        if self._config_fingerprint == (fingerprint := _fingerprint(self._paths.config)):
             return
-        self._config_stamp = stamp
+        self._config_fingerprint = fingerprint
         try:
             settings = load_settings(self._paths.config)
         except HabitusError as error:
@@ -196,7 +196,7 @@ class _Daemon:
                 self._written = state
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _fingerprint(path: Path) -> tuple[int, int, int] | None:
     try:
         status = path.stat()
     except OSError:

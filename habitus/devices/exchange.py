@@ -1,4 +1,4 @@
-"""One meeting with the transport: read the other machines' files, then bring our own up to date."""
+"""One sync: read the other machines' files, then bring our own up to date."""
 
 from __future__ import annotations
 

@@ -55,12 +55,12 @@ class Group:
 
     def sync(self) -> Outcome:
         with self._membership() as (pairing, keys):
-            return self._meet(pairing, keys)
+            return self._sync(pairing, keys)
 
     def remove(self, device: str) -> tuple[Member, Outcome]:
-        """`device` is a name, or the start of an id. What it taught stays, and is published from here."""
+        """Shut out the machine with that name or start of an id. What it taught stays, and is published from here."""
         with self._membership() as (pairing, keys):
-            self._meet(pairing, keys)
+            self._sync(pairing, keys)
             named = [
                 key for key, known in pairing.members.items() if device and device in (known.name, key[: len(device)])
             ]
@@ -70,14 +70,14 @@ class Group:
                 raise HabitusError("That is this machine. Run `habitus devices leave` instead.")
             removed = pairing.members.pop(named[0])
             keys.learn([GroupKey.new({*keys.removed, named[0]})])
-            return removed, self._meet(pairing, keys)
+            return removed, self._sync(pairing, keys)
 
     def leave(self) -> Outcome:
-        """The memories stay here. The last words are published if they can be."""
+        """Stop syncing, after a last sync if that works. The memories stay here."""
         self._paired()
         try:
             with self._membership() as (pairing, keys):
-                outcome = self._meet(pairing, keys, leaving=True)
+                outcome = self._sync(pairing, keys, leaving=True)
         except HabitusError as error:
             outcome = Outcome(problems=[f"The other machines were not told. {error}"])
         with locked(self._paths, "devices"):
@@ -85,7 +85,7 @@ class Group:
             Parts(self._context.store.db).keep_members([])
         return outcome
 
-    def _meet(self, pairing: Pairing, keys: Keys, *, leaving: bool = False) -> Outcome:
+    def _sync(self, pairing: Pairing, keys: Keys, *, leaving: bool = False) -> Outcome:
         transport = self._transport(pairing.place)
         exchange = Exchange(self._context, pairing, keys, transport)
         exchange.receive()

@@ -67,7 +67,7 @@ def outgoing_items(context: Context, elsewhere: Collection[str]) -> Iterator[Ite
 
 
 def lay_out(lines: Mapping[str, bytes], sent: Mapping[str, Mapping[str, str]], intact: Collection[str]) -> Layout:
-    """Parts never change, so a day's news is one small new part. One that holds anything outdated is replaced."""
+    """Choose the parts to keep and to write. A part never changes, so one with anything outdated is replaced."""
     digests = {item: digest(line) for item, line in lines.items()}
     current = [part for part, items in sent.items() if all(digests.get(item) == known for item, known in items.items())]
     kept = [part for part in current if part in intact]

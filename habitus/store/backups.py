@@ -31,7 +31,7 @@ def backups(paths: Paths, label: str = "*") -> list[Path]:
 
 
 def latest(paths: Paths) -> Path | None:
-    """Not the copy that a restore made, or a second restore would undo the first."""
+    """The newest backup, apart from those that a restore made: a second restore would undo the first."""
     return max({*backups(paths)} - {*backups(paths, _BEFORE_RESTORE)}, key=made_at, default=None)
 
 
@@ -40,9 +40,9 @@ def made_at(backup: Path) -> datetime:
 
 
 def back_up(store: Store, target: Path | None = None, label: str = "manual") -> Path:
-    target = target or store.paths.backups / f"{_stamp()}-{label}.db"
+    target = target or store.paths.backups / f"{_timestamp()}-{label}.db"
     if target.is_dir():
-        target /= f"habitus-{_stamp()}.db"
+        target /= f"habitus-{_timestamp()}.db"
     if target.exists():
         raise HabitusError(f"{target} exists already. Give another name.")
     with tempfile.TemporaryDirectory(dir=private_folder(target.parent), prefix=".draft-") as folder:
@@ -189,7 +189,7 @@ def _make_way(paths: Paths, key: str | None, *, in_place: bool) -> Path | None:
                 return back_up(store, label=_BEFORE_RESTORE)
         except DamagedStoreError:
             pass
-    aside = private_folder(paths.home / f"set-aside-{_stamp()}")
+    aside = private_folder(paths.home / f"set-aside-{_timestamp()}")
     files = [Path(f"{paths.store}{suffix}") for suffix in ("-wal", "-shm", "")]
     for file in files + ([] if key else [*key_files(paths), paths.backups]):
         if file.exists():
@@ -197,5 +197,5 @@ def _make_way(paths: Paths, key: str | None, *, in_place: bool) -> Path | None:
     return aside
 
 
-def _stamp() -> str:
+def _timestamp() -> str:
     return now().strftime("%Y%m%dT%H%M%S%fZ")

@@ -13,14 +13,14 @@ from habitus.system.files import private_folder, write_atomic
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_SEAL = "seal.json"
+_MANIFEST = "seal.json"
 _CHUNK = 2000
 
 
 def is_sealed(folder: Path) -> bool:
     """Whether the index is just as its last worker left it. A damaged one can hang Chroma, so no other is opened."""
     try:
-        return bool(json.loads((folder / _SEAL).read_bytes()) == _files(folder))
+        return bool(json.loads((folder / _MANIFEST).read_bytes()) == _files(folder))
     except (OSError, ValueError):
         return False
 
@@ -33,7 +33,7 @@ def discard(folder: Path) -> None:
 
 def _files(folder: Path) -> dict[str, list[int]]:
     files = {str(path.relative_to(folder)): path.stat() for path in folder.rglob("*") if path.is_file()}
-    return {name: [status.st_size, status.st_mtime_ns] for name, status in files.items() if name != _SEAL}
+    return {name: [status.st_size, status.st_mtime_ns] for name, status in files.items() if name != _MANIFEST}
 
 
 def _ids(collection: Any) -> set[str]:
@@ -83,7 +83,7 @@ class VectorIndex:
             whole = self.is_whole()
             self._release()
             if whole:
-                write_atomic(self._folder / _SEAL, json.dumps(_files(self._folder)))
+                write_atomic(self._folder / _MANIFEST, json.dumps(_files(self._folder)))
 
     def _release(self) -> None:
         client, self._client = self._client, None
@@ -97,7 +97,7 @@ class VectorIndex:
         if not self._client:
             import chromadb.config
 
-            (private_folder(self._folder) / _SEAL).unlink(missing_ok=True)
+            (private_folder(self._folder) / _MANIFEST).unlink(missing_ok=True)
             self._client = chromadb.PersistentClient(self._folder, chromadb.config.Settings(anonymized_telemetry=False))
         return self._client.get_or_create_collection(
             name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None

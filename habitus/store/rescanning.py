@@ -41,7 +41,7 @@ def rescan(store: Tables, version: int) -> None:
                 telling += secrets_in(old.text)
                 store.statements.remove([old.key])
                 store.statements.put(new, link=True)
-        if found or telling:
+        if found or telling or store.verdicts.forgets():
             store.erasures.note(telling)
             db.count_change("passages")
         db.set_meta("redaction", version)

@@ -27,7 +27,7 @@ REDACTION = 2
 
 
 class Store(Tables):
-    """After `admit`, `withdraw` or `record`, call `update_memories`."""
+    """The open store. After `admit`, `withdraw` or `record`, call `update_memories`."""
 
     def __init__(self, paths: Paths, key: str | None = None, *, copy: Path | None = None) -> None:
         """With `copy`, that backup is opened instead of the store itself."""
@@ -79,14 +79,14 @@ class Store(Tables):
             for statement in statements:
                 subjects = [statement.message, fingerprint(statement.text), fingerprint(statement.quote)]
                 verdicts = self.redated.verdicts(self.verdicts.about(subjects))
-                if tombstone := next((v for v in verdicts if forgetting.covers(v, statement)), None):
-                    forgotten[tombstone].append(statement)
+                if forget := next((v for v in verdicts if forgetting.covers(v, statement)), None):
+                    forgotten[forget].append(statement)
                 elif statement.origin != "edited" and any(exclusion.covers(statement) for exclusion in purges):
                     continue
                 elif self.statements.put(forgetting.spared(statement, verdicts), link=link):
                     admitted.append(statement)
-            for tombstone, covered in forgotten.items():
-                forgetting.erase(self, tombstone, covered)
+            for forget, covered in forgotten.items():
+                forgetting.erase(self, forget, covered)
         return admitted
 
     def judged(self, statements: Collection[Statement]) -> list[Statement]:
@@ -230,7 +230,7 @@ def made_mark(paths: Paths) -> Path:
 
 
 def _device(paths: Paths) -> str:
-    """Kept outside the database, so that a backup restored on another machine does not bring it along."""
+    """This machine's id. It lies outside the database, so that a backup does not bring it to another machine."""
     file = paths.state / "device"
 
     def read() -> str | None:

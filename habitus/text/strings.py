@@ -29,7 +29,7 @@ def normalize(text: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """The folded words of `text`; each Chinese character is a word."""
+    """The normalized words of `text`; each Chinese character is a word."""
     return re.findall(f"[{CJK}]|[^\\W_{CJK}]+", normalize(text))
 
 

@@ -32,7 +32,7 @@ def each(values: Iterable[object]) -> str:
 
 
 class Database:
-    """Safe to share between threads: each gets a connection of its own."""
+    """The encrypted database. Safe to share between threads: each gets a connection of its own."""
 
     def __init__(self, path: Path, key: str) -> None:
         self.path = path
@@ -120,7 +120,7 @@ class Database:
         return lambda: made(self.changes(what))
 
     def version(self) -> int:
-        """A store from a later release is refused before anything is written to it."""
+        """The number of the last migration. A store from a later release is refused before anything is written."""
         version = int(self.value("PRAGMA user_version"))
         if version > len(MIGRATIONS):
             raise HabitusError(
@@ -156,7 +156,7 @@ class Database:
         self.value("PRAGMA journal_mode = DELETE")
 
     def wipe_log(self) -> None:
-        """Old versions of pages linger in the write-ahead log. Best effort: a long reader is not waited for."""
+        """Empty the write-ahead log, where old versions of pages linger. A long reader is not waited for."""
         self.value("PRAGMA busy_timeout = 2000")
         self.value("PRAGMA wal_checkpoint(TRUNCATE)")
         self.value(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")

@@ -1,4 +1,4 @@
-"""Text and queries for FTS5, which neither splits Chinese nor folds `đ`."""
+"""Text and queries for FTS5, which neither splits Chinese nor takes `đ` for `d`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def searchable(text: str) -> str:
 
 
 def keywords(query: str) -> list[str]:
-    """Its telling words, folded. Chinese is taken two characters at a time."""
+    """Its telling words, normalized. Chinese is taken two characters at a time."""
     runs = re.findall(_RUN, normalize(query))
     words: list[str] = []
     for run in [run for run in runs if run not in _COMMON] or runs:

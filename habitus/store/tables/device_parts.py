@@ -38,11 +38,11 @@ class Parts:
         self._db.run_many("INSERT OR REPLACE INTO device_items VALUES (?, ?, ?, ?)", rows)
 
     def keep_only(self, member: str, parts: Collection[str]) -> bool:
-        """Whether any was dropped."""
+        """Drop the records of the member's other parts. True if there were any."""
         return (
             self._db.run(f"DELETE FROM device_items WHERE member = ? AND part NOT IN {EACH}", member, each(parts)) > 0
         )
 
     def keep_members(self, members: Collection[str]) -> bool:
-        """Whether any was dropped. What it gave stays in the store, and is published from here instead."""
+        """Drop the records of all other members; True if there were any. What they gave is now published from here."""
         return self._db.run(f"DELETE FROM device_items WHERE member NOT IN {EACH}", each(members)) > 0

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Tables:
-    """Those whose records need pydantic are imported on first use, since `pack` and `search` read none of them."""
+    """Every table. Those that need pydantic are imported on first use, since `pack` and `search` read none of them."""
 
     def __init__(self, db: Database, device: str) -> None:
         self.db = db

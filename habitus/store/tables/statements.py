@@ -11,9 +11,9 @@ from habitus.store.tables.texts import DistinctTexts
 
 
 class Statements:
-    def __init__(self, db: Database, claims: DistinctTexts) -> None:
+    def __init__(self, db: Database, texts: DistinctTexts) -> None:
         self._db = db
-        self._claims = claims
+        self._texts = texts
 
     def all(self) -> Iterator[Statement]:
         return (Statement.model_validate_json(row[0]) for row in self._db.rows("SELECT body FROM statements"))
@@ -24,8 +24,8 @@ class Statements:
     def in_messages(self, messages: Collection[str]) -> list[Statement]:
         return self._where("message", messages)
 
-    def of_texts(self, claims: Collection[str]) -> list[Statement]:
-        return self._where("claim", claims)
+    def of_texts(self, texts: Collection[str]) -> list[Statement]:
+        return self._where("claim", texts)
 
     def on_topics(self, topics: Collection[str]) -> list[Statement]:
         return self.of_texts(self._db.column(f"SELECT claim FROM claim_topics WHERE topic IN {EACH}", each(topics)))
@@ -40,17 +40,17 @@ class Statements:
         )
 
     def put(self, statement: Statement, *, link: bool) -> bool:
-        """False if nothing changed. Of two machines that read the same log, the lesser id's version holds."""
-        claim, body = fingerprint(statement.text), statement.model_dump_json(exclude_defaults=True)
+        """Store it; False if nothing changed. Of two machines that read the same log, the lesser id's version holds."""
+        text_key, body = fingerprint(statement.text), statement.model_dump_json(exclude_defaults=True)
         changed = self._db.run(
             """INSERT INTO statements (key, message, claim, quote_hash, device, body) VALUES (?, ?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET quote_hash = ?4, device = ?5, body = ?6
                WHERE body != ?6 AND ?5 <= device""",
-            *(statement.key, statement.message, claim, fingerprint(statement.quote), statement.device, body),
+            *(statement.key, statement.message, text_key, fingerprint(statement.quote), statement.device, body),
         )
         if changed:
-            if self._claims.add(claim, statement.text) and link:
-                self._claims.link_by_topic(claim, statement.text)
+            if self._texts.add(text_key, statement.text) and link:
+                self._texts.link_by_topic(text_key, statement.text)
             self._db.count_change("statements")
         return bool(changed)
 
@@ -59,8 +59,8 @@ class Statements:
         if gone:
             # What is left of their memories may be joined to them by nothing else now.
             memories = each({memory for _, memory in gone})
-            self._claims.unsettle(self._db.column(f"SELECT claim FROM statements WHERE memory IN {EACH}", memories))
-            self._claims.drop_unused({claim for claim, _ in gone})
+            self._texts.unsettle(self._db.column(f"SELECT claim FROM statements WHERE memory IN {EACH}", memories))
+            self._texts.drop_unused({text_key for text_key, _ in gone})
             self._db.count_change("statements")
 
     def _where(self, column: str, values: Collection[str]) -> list[Statement]:

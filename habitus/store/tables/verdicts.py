@@ -17,7 +17,7 @@ class Verdicts:
         return self._where("1")
 
     def last_to_arrive(self, count: int) -> list[Verdict]:
-        """One from another machine may be older than those that came before it."""
+        """The verdicts that were stored last. One from another machine may be older than those before it."""
         return self._where("rowid IN (SELECT rowid FROM verdicts ORDER BY rowid DESC LIMIT ?)", count)
 
     def forgets(self) -> list[Verdict]:
@@ -31,11 +31,11 @@ class Verdicts:
         return self._where(f"id IN (SELECT verdict FROM verdict_subjects WHERE subject IN {EACH})", each(subjects))
 
     def latest_clock(self) -> int:
-        """Of those that are not dated in the future."""
+        """The highest clock among those that are not dated in the future."""
         return int(self._db.value("SELECT coalesce(max(clock), 0) FROM verdicts WHERE clock <= ?", horizon()))
 
     def put(self, verdict: Verdict) -> bool:
-        """False if it was known."""
+        """Store it; False if it was known."""
         row = (verdict.id, verdict.ruling, verdict.clock, verdict.model_dump_json(exclude_defaults=True))
         if not self._db.run("INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?, ?)", *row):
             return False

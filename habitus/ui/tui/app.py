@@ -45,7 +45,7 @@ def _screen(tab: str) -> Screen[None]:
 
 
 class ReviewApp(App[None]):
-    """`folder` is where the person is. Close `tasks` afterwards."""
+    """The review. `folder` is where the person is. Close `tasks` afterwards."""
 
     TITLE = "habitus review"
     CSS_PATH = "review.tcss"
