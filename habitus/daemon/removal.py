@@ -44,7 +44,9 @@ def remove(paths: Paths, *, data: bool) -> list[str]:
         with suppress(HabitusError):
             Worker(paths, Settings(), load_key(paths)).stop()
     problems = remove_files(written_files(paths, projects))
-    delete_key(paths)
+    # Each user of an application has a store, and so a key, of their own.
+    for home in (paths.home, *_user_homes(paths)):
+        delete_key(Paths(home))
     drop_pairing(paths)
     for path in _own_files(paths):
         try:
@@ -70,11 +72,15 @@ def _known_projects(paths: Paths) -> tuple[Path, ...]:
 
 def _shared_folders(paths: Paths) -> tuple[Path, ...]:
     """HABITUS_HOME may name a folder that holds other things, so these go only once they are empty."""
-    return paths.backups, paths.logs, paths.config.parent, paths.home
+    return paths.backups, paths.logs, paths.home / "users", paths.config.parent, paths.home
+
+
+def _user_homes(paths: Paths) -> list[Path]:
+    return [store.parent for store in paths.home.glob("users/*/store.db")]
 
 
 def _own_files(paths: Paths) -> list[Path]:
     ours = [path for path in vars(paths).values() if path not in _shared_folders(paths)]
     ours += [pack_folder(paths), *backups(paths), *paths.logs.glob("daemon.log*"), *paths.logs.glob("worker.log*")]
-    ours += [*paths.home.glob("store.db-*"), *paths.home.glob("set-aside-*")]
+    ours += [*paths.home.glob("store.db-*"), *paths.home.glob("set-aside-*"), *_user_homes(paths)]
     return [path for path in ours if path.exists() and path.parent not in ours]

@@ -130,9 +130,8 @@ class Store(Tables):
             seen = self.db.meta("ledger bytes") or 0
             if self._ledger_size() < seen:
                 # It was lost or cut short, and a restore would need it.
-                self.replay(0)
                 ledger.append([*self.exclusions(), *self.spaces.all(), *self.verdicts.all()])
-                seen = self._ledger_size()
+                seen = 0
             if new := [each for each in entries if not (isinstance(each, Verdict) and self.verdicts.get(each.id))]:
                 ledger.append(new)
             self.replay(seen)

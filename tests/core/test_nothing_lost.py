@@ -131,3 +131,12 @@ def test_a_store_is_cleaned_of_secrets_that_an_earlier_release_kept():
         assert habitus.search_journal("staging", folder=None)
     for file in (habitus.paths.store, backup):
         assert not [word for word in ("kfpw", "summer") if word in everything_in(file, habitus.store.key).lower()]
+
+
+def test_a_ledger_that_was_cut_short_reopens_no_pause(habitus):
+    privacy.pause(habitus)
+    while_paused = habitus.paths.ledger.read_bytes()
+    privacy.resume(habitus)
+    habitus.paths.ledger.write_bytes(while_paused)
+    with Habitus() as again:
+        assert privacy.paused_since(again) is None

@@ -147,8 +147,9 @@ class _FirstRun:
             return
         _step("Save the key")
         _paragraph("Backups open only with the store's key. Keep a copy off this machine, or in a password manager.")
-        while self._asks:
-            asked = f"{typer.style('Save it to which file?', bold=True)} [enter skips]"
+        wanted = self._asks and self._agrees("Save a copy now?")
+        while wanted:
+            asked = f"{typer.style('To which file or folder?', bold=True)} [enter skips]"
             if not (name := typer.prompt(asked, "", show_default=False, prompt_suffix=" ", err=True).strip(" '\"")):
                 break
             file = Path(name).expanduser()

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from habitus.config import default_config, load_settings
+from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.system.paths import Paths
 from tests.support.claude_log import Conversation
@@ -70,6 +71,7 @@ def test_the_general_pack_is_given_in_a_latin_1_or_a_deleted_folder(habitus, hom
 def test_uninstall_shows_first_and_takes_the_handoffs_with_the_data(home):
     (log := Conversation(home, "shop", "a")).human("Fix the rounding.")
     run("handoff", "--project", log.cwd)
+    Habitus(Paths.locate().home / "users/bob").close()
     handoff = log.cwd / ".habitus/HANDOFF.md"
     assert str(handoff) in run("uninstall", "--data", "--dry-run").stdout
     assert (handoff.exists(), Paths.locate().store.exists()) == (True, True)
