@@ -218,7 +218,7 @@ class LogImporter:
             if isinstance(batch, Exception):
                 state.problem, retry = _described(batch), isinstance(batch, OSError)
             else:
-                cleaned = self._cleaned(batch)
+                cleaned = self._cleaned(batch, datetime.fromtimestamp(found.modified, UTC))
                 rows = sum(1 + len(event.text) // _CHARS_A_ROW for event in cleaned.events)
                 self._writes.add(partial(self._keep, cleaned, found, state), rows)
         if state.problem:
@@ -235,17 +235,17 @@ class LogImporter:
                 log.exception("the %s reader failed", found.source.name)
             yield error
 
-    def _cleaned(self, batch: Batch) -> Batch:
+    def _cleaned(self, batch: Batch, written: datetime) -> Batch:
         """A copy that is fit to keep, in which `folders` holds every folder that the log gave for each event.
 
         The source goes on before it is written, and may change what it gave.
         """
-        events = list(map(self._clean, batch.events))
+        events = [self._clean(event, written) for event in batch.events]
         folders = {
             event.key: (*filter(None, [raw.project]), *batch.folders.get(raw.key, ()))
             for raw, event in zip(batch.events, events, strict=True)
         }
-        notes = list(map(self._clean, batch.notes))
+        notes = [self._clean(note, written) for note in batch.notes]
         return Batch(
             events,
             deepcopy(batch.cursor),

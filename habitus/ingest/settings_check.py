@@ -13,6 +13,7 @@ from typing import NamedTuple
 from habitus.context import Context
 from habitus.sources.registry import all_sources
 from habitus.system.projects import expanded, matches_any
+from habitus.system.spaces import PREFIX as SPACE
 from habitus.system.wsl import is_wsl
 
 _UNFILLED = re.compile(r"\$\{?[A-Za-z_]\w*|%\w+%|^~[^/\\]")
@@ -67,6 +68,8 @@ def _unknown_tool(context: Context, name: str) -> str | None:
 def _cannot_match(pattern: str) -> str | None:
     if any(character < " " for character in pattern):
         return "holds a tab or a line end. In TOML, put a Windows path in 'single quotes'"
+    if pattern.startswith(SPACE):
+        return "names no space. `habitus space list` shows them"
     if pattern != pattern.strip() or not pattern:
         return "is empty, or has a space at one end"
     if (unfilled := _UNFILLED.search(expanded(pattern))) and not os.path.exists(expanded(pattern)):

@@ -32,7 +32,7 @@ class Paths:
         return self.packs / ("_any" if tool is None else Path(tool).name)
 
     def hook_pack(self, tool: str | None, root: str | None) -> Path:
-        """What a tool's start hook says in the project with this root or remote; for None, in every other."""
+        """What a tool's start hook says in the project with this root, remote or space; for None, in every other."""
         from hashlib import sha256
 
         name = "elsewhere" if root is None else sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:24]

@@ -176,8 +176,46 @@ def copilot(run: Run) -> Launch:
     }
 
 
+def kilo(run: Run) -> Launch:
+    args, env = opencode(run)
+    return args, {name.replace("OPENCODE_", "KILO_"): value for name, value in env.items()}
+
+
+def _provider(run: Run) -> dict[str, object]:
+    """The mock, as Pi and OpenClaw describe a provider."""
+    model = {"id": "mock-model", "name": "Mock", "contextWindow": 200_000, "maxTokens": 8_000}
+    return {"baseUrl": f"{run.url}/v1", "api": "openai-completions", "apiKey": KEY, "models": [model]}
+
+
+def pi(run: Run) -> Launch:
+    # The address changes with each run, and has no flag or variable.
+    (run.home / ".pi/agent").mkdir(parents=True, exist_ok=True)
+    (run.home / ".pi/agent/models.json").write_text(json.dumps({"providers": {"mock": _provider(run)}}))
+    args = ["--provider", "mock", "--model", "mock-model", *run.resumed("--continue"), *run.extra]
+    return args + run.headless("--print"), {"PI_OFFLINE": "1"}
+
+
+def hermes(run: Run) -> Launch:
+    args = ["chat", "--provider", "custom", "--model", "mock-model", *run.resumed("--continue"), *run.extra]
+    return args + run.headless("--quiet", "--query"), {
+        "CUSTOM_BASE_URL": f"{run.url}/v1",
+        "OPENAI_BASE_URL": f"{run.url}/v1",
+        "OPENAI_API_KEY": KEY,
+    }
+
+
+def openclaw(run: Run) -> Launch:
+    own = run.home / ".openclaw/openclaw.json"
+    config = json.loads(own.read_text(encoding="utf-8")) if own.exists() else {}
+    config |= {"models": {"providers": {"mock": _provider(run)}}}
+    config |= {"agents": {"defaults": {"model": {"primary": "mock/mock-model"}, "skipBootstrap": True}}}
+    (run.scratch / "openclaw.json").write_text(json.dumps(config))
+    args = ["tui", "--local"] if run.prompt is None else ["agent", "--local", "--agent", "main"]
+    return args + run.extra + run.headless("--message"), {"OPENCLAW_CONFIG_PATH": str(run.scratch / "openclaw.json")}
+
+
 CLIENTS: dict[str, Callable[[Run], Launch]] = {
-    fn.__name__: fn for fn in (claude, codex, gemini, opencode, aider, qwen, copilot)
+    fn.__name__: fn for fn in (claude, codex, gemini, opencode, aider, qwen, copilot, kilo, pi, hermes, openclaw)
 }
 
 
@@ -220,7 +258,7 @@ def launch(args: argparse.Namespace, extra: list[str], server: MockModel, scratc
         **dict(item.split("=", 1) for item in args.env),
     }
     # OpenCode wraps a prompt argument in quotes, so it reads the prompt from stdin.
-    stdin = None if args.interactive else args.prompt.encode() if args.client == "opencode" else b""
+    stdin = None if args.interactive else args.prompt.encode() if args.client in ("opencode", "kilo") else b""
     try:
         return subprocess.run(
             [str(prefix / "bin" / args.client), *flags],

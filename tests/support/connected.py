@@ -12,10 +12,10 @@ from habitus.targets.wiring import Wiring
 
 
 class Machine:
-    def __init__(self, home, *, env=None, platform="linux", store="habitus", **settings):
+    def __init__(self, home, *, env=None, platform="linux", store="habitus", spaces=None, **settings):
         self.home, self.paths = home, Paths(home / store)
         self.places = Places(home, env or {}, platform)
-        self.connections = Connections(self.paths, settings_of(settings), self.places)
+        self.connections = Connections(self.paths, settings_of(settings), self.places, spaces)
 
     def connect(self, *tools):
         for tool in tools:
@@ -24,9 +24,9 @@ class Machine:
     def disconnect(self, tool):
         self.connections.apply(self.connections.plan_disconnect(tool))
 
-    def publish(self, *memories, roots=None, new=0, waiting=0):
+    def publish(self, *memories, roots=None, new=0, waiting=0, remotes=None):
         roots = roots or {memory.project: memory.project for memory in memories if memory.project}
-        return self.connections.publish(memories, roots, new=new, waiting=waiting)
+        return self.connections.publish(memories, roots, new=new, waiting=waiting, remotes=remotes)
 
     def write(self, name, content):
         path = self.home / name

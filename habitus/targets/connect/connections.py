@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
 import time
@@ -18,6 +19,7 @@ from habitus.pack.build import Pack, Packer
 from habitus.places import Places
 from habitus.system.files import private_folder, write_atomic
 from habitus.system.paths import Paths
+from habitus.system.spaces import Spaces
 from habitus.targets import any_file
 from habitus.targets.any_file import AnyFile, UnknownTool
 from habitus.targets.base import Target
@@ -25,6 +27,7 @@ from habitus.targets.connect import publishing
 from habitus.targets.connect.change import Change
 from habitus.targets.connect.delivery import Delivery
 from habitus.targets.connect.pending import PendingFile, changing
+from habitus.targets.connect.publishing import Checkouts
 from habitus.targets.connect.record import Connection, Record
 from habitus.targets.connect.state import ConnectionState, cure_for, state_of
 from habitus.targets.edits import Edit
@@ -49,7 +52,8 @@ class Plan:
 class Connections:
     """Connects and disconnects tools, and keeps their packs up to date."""
 
-    def __init__(self, paths: Paths, settings: Settings, places: Places) -> None:
+    def __init__(self, paths: Paths, settings: Settings, places: Places, spaces: Spaces | None = None) -> None:
+        self._spaces = spaces or Spaces()
         self._paths, self._settings, self._places = paths, settings, places
         self._record_file = paths.state / "connections.json"
 
@@ -71,28 +75,31 @@ class Connections:
 
         `roots` maps each checkout to its project, and `remotes` to its git remote.
         """
-        remotes = remotes or {}
-        packer, paths, sources = Packer(memories), self._paths, self._settings.sources
+        packer, paths, sources, spaces = Packer(memories), self._paths, self._settings.sources, self._spaces
+        checkouts, budget = Checkouts(roots, remotes or {}, spaces), self._settings.pack.budget
         for_hooks = {
             "day": time.strftime("%Y-%m-%d"),
             "new": new,
             "waiting": waiting,
             "exclude_tools": sources.exclude_tools,
             "exclude_folders": sources.excluded_folders,
+            "spaces": spaces.folders,
         }
-        files = {
-            paths.packs / "user.md": packer.pack(None, self._settings.pack.budget).markdown(),
+        files = publishing.hook_packs(
+            paths, None, lambda project, _: packer.pack(project, budget, realms=spaces.realms(project)), checkouts
+        )
+        files |= {
+            paths.packs / "user.md": files[paths.hook_pack(None, None)],
             paths.hook_settings: json.dumps(for_hooks),
         }
-        budget = self._settings.pack.budget
-        files |= publishing.hook_packs(paths, None, lambda project, _: packer.pack(project, budget), roots, remotes)
         problems: list[str] = []
         with _collected(problems), self._locked():
             with _collected(problems):
-                record = Record.load(self._record_file)
-                for tool in (*record.tools, *self._supplied_but_unrecorded(record)):
+                record, written = Record.load(self._record_file), set[str]()
+                # Where two tools load one block, it is that of the tool whose hook brings the rest.
+                for tool in sorted([*record.tools, *self._supplied_but_unrecorded(record)], key=_lacks_start_hook):
                     with _collected(problems):
-                        files |= self._supply(tool, record, packer, roots, remotes, problems)
+                        files |= self._supply(tool, record, packer, checkouts, written, problems)
             problems += publishing.replace_packs(paths, files)
             publishing.prune_sessions(paths)
         return list(dict.fromkeys(problems))
@@ -103,7 +110,7 @@ class Connections:
         target = _target(tool) if tool in targets() or tool.startswith(any_file.PREFIX) else UnknownTool(tool)
         wiring = self._wiring(tool, record)
         edits = record.edits(tool) or target.edits(wiring)
-        return Delivery(target, wiring.places, edits, Packer(memories), budget).whole(project)
+        return Delivery(target, wiring.places, edits, Packer(memories), self._spaces, budget).whole(project)
 
     def plan_connect(self, tool: str, memories: Sequence[Memory] = ()) -> Plan:
         """What connecting `tool` would change, with `memories` as its first pack. Call `publish` after `apply`."""
@@ -192,27 +199,23 @@ class Connections:
         return states
 
     def _supply(
-        self,
-        tool: str,
-        record: Record,
-        packer: Packer,
-        roots: Mapping[str, str],
-        remotes: Mapping[str, str],
-        problems: list[str],
+        self, tool: str, record: Record, packer: Packer, checkouts: Checkouts, written: set[str], problems: list[str]
     ) -> dict[Path, str]:
-        """Refresh one tool's blocks, and return its files for the packs folder."""
+        """Refresh one tool's blocks, but for those already `written`, and return its files for the packs folder."""
         wiring, edits = self._wiring(tool, record), record.edits(tool) or self._found_edits(tool, record)
         # A block whose plug-in is gone is still refreshed, or a forgotten sentence would stay in it.
         target = targets().get(tool) or AnyFile(edits[0].path if edits else "")
-        delivery = self._delivery(target, wiring, edits, packer, roots)
+        delivery = self._delivery(target, wiring, edits, packer, checkouts.roots)
         pack = delivery.in_rule_file.markdown()
         for block in delivery.blocks:
-            with _collected(problems):
-                publishing.refresh_block(block, pack, record.made, cure_for(tool))
+            if (real := os.path.realpath(block.path)) not in written:
+                written.add(real)
+                with _collected(problems):
+                    publishing.refresh_block(block, pack, record.made, cure_for(tool))
         if tool.startswith(any_file.PREFIX):
             return {}
         for_hook = (
-            publishing.hook_packs(self._paths, tool, delivery.in_hook, roots, remotes) if target.has_start_hook else {}
+            publishing.hook_packs(self._paths, tool, delivery.in_hook, checkouts) if target.has_start_hook else {}
         )
         return {wiring.pack_file: pack, **for_hook}
 
@@ -241,7 +244,7 @@ class Connections:
     ) -> Delivery:
         named_file = wiring.tool.startswith(any_file.PREFIX)
         project = target.project(roots) if named_file and isinstance(target, AnyFile) else None
-        return Delivery(target, wiring.places, edits, packer, self._settings.pack.budget, project)
+        return Delivery(target, wiring.places, edits, packer, self._spaces, self._settings.pack.budget, project)
 
     def _notes(self, target: Target, wiring: Wiring, edits: list[Edit]) -> list[str]:
         notes = [f"{target.title} will send the pack to its model, as it does any rule file."]
@@ -275,6 +278,10 @@ class Connections:
 
 def _target(tool: str) -> Target:
     return AnyFile(tool.removeprefix(any_file.PREFIX)) if tool.startswith(any_file.PREFIX) else target_named(tool)
+
+
+def _lacks_start_hook(tool: str) -> bool:
+    return not (tool in targets() and targets()[tool].has_start_hook)
 
 
 def _title(tool: str) -> str:

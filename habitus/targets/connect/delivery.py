@@ -8,6 +8,7 @@ from pathlib import Path
 
 from habitus.pack.build import Pack, Packer
 from habitus.places import Places
+from habitus.system.spaces import Spaces
 from habitus.targets.base import Target
 from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.connect.rule_files import always_said, project_files
@@ -26,10 +27,11 @@ class Delivery:
         places: Places,
         edits: Sequence[Edit],
         packer: Packer,
+        spaces: Spaces,
         budget: int,
         rule_file_project: str | None = None,
     ) -> None:
-        self._project = rule_file_project
+        self._project, self._spaces = rule_file_project, spaces
         self._target, self._packer, self._budget = target, packer, budget
         self._said = always_said(target.rule_files(places))
         self.blocks = [edit for edit in edits if isinstance(edit, PackBlock)]
@@ -38,15 +40,17 @@ class Delivery:
     def in_rule_file(self) -> Pack:
         """The part for the rule file. It leaves the room that the largest project needs, up to half the budget."""
         budget = self._budget if self._target.has_rule_file else 0
-        general = self._packer.pack(self._project, budget, max_chars=self._max_chars(), already_said=self._said)
+        general = self._limited(self._project, budget)
         if not (self._target.has_start_hook and general.chosen):
             return general
         needs = (
-            self._packer.pack(project, budget // 2, scopes=("project",), given=general.chosen).tokens
-            for project in list(self._packer.local)
+            self._packer.pack(
+                project, budget // 2, scopes=("project",), given=general.chosen, realms=self._spaces.realms(project)
+            ).tokens
+            for project in dict.fromkeys([*self._packer.local, *self._spaces.folders, *self._spaces.projects])
         )
         budget -= max(needs, default=0)
-        return self._packer.pack(None, budget, max_chars=self._max_chars(), already_said=self._said)
+        return self._limited(None, budget)
 
     def in_hook(self, project: str | None, root: str | None) -> Pack:
         """The project's part, and as many general memories as the rule file lacks and there is room for."""
@@ -56,6 +60,7 @@ class Delivery:
             min(self._budget - first.tokens, HOOK_TOKENS),
             already_said=self._said + (always_said(project_files(self._target, Path(root))) if root else []),
             given=first.chosen,
+            realms=self._spaces.realms(project),
         )
 
     def whole(self, project: str | None) -> Pack:
@@ -64,7 +69,11 @@ class Delivery:
             return self.in_hook(project, project).after(self.in_rule_file)
         if self._target.has_rule_file:
             return self.in_rule_file
-        return self._packer.pack(project, self._budget, max_chars=self._max_chars(), already_said=self._said)
+        return self._limited(project, self._budget)
+
+    def _limited(self, project: str | None, budget: int) -> Pack:
+        realms = self._spaces.realms(project)
+        return self._packer.pack(project, budget, max_chars=self._max_chars(), already_said=self._said, realms=realms)
 
     def _max_chars(self) -> int | None:
         limits = [self._target.max_chars]

@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from habitus.errors import HabitusError
 from habitus.pack.build import Pack
 from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
+from habitus.system.spaces import Spaces
 from habitus.targets.connect.pending import PendingFile, changing
 from habitus.targets.edits import PackBlock
 
 SESSION_DAYS = 30
 
 
+class Checkouts(NamedTuple):
+    """The places that may have a pack of their own."""
+
+    roots: Mapping[str, str]
+    """The project of each checkout."""
+    remotes: Mapping[str, str]
+    """The git remote of each checkout that has one."""
+    spaces: Spaces
+
+
 def hook_packs(
-    paths: Paths,
-    tool: str | None,
-    pack: Callable[[str | None, str | None], Pack],
-    roots: Mapping[str, str],
-    remotes: Mapping[str, str],
+    paths: Paths, tool: str | None, pack: Callable[[str | None, str | None], Pack], checkouts: Checkouts
 ) -> dict[Path, str]:
     """The files that a tool's hook reads. `pack` is given a project and its checkout."""
-    elsewhere = pack(None, None).markdown()
+    spaces, elsewhere = checkouts.spaces, pack(None, None).markdown()
     files = {paths.hook_pack(tool, None): elsewhere}
-    for root, project in roots.items():
-        if (text := pack(project, root).markdown()) != elsewhere:
+    for folder in spaces.folders:
+        # A project that is new in a space gets what holds throughout it. No project lies at this path.
+        files[paths.hook_pack(tool, spaces.realm(folder))] = pack(os.path.join(folder, "\0"), None).markdown()
+    for root, project in checkouts.roots.items():
+        if (text := pack(project, root).markdown()) != files.get(paths.hook_pack(tool, spaces.realm(root))):
             files[paths.hook_pack(tool, root)] = text
-            if remote := remotes.get(root):
+            if remote := checkouts.remotes.get(root):
                 files.setdefault(paths.hook_pack(tool, remote), text)
     return files
 

@@ -18,6 +18,7 @@ from habitus.targets.edits.base import is_unicode
 from habitus.targets.edits.plain import without_block
 from habitus.targets.registry import targets
 from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, PACK_CLOSE, PACK_OPEN
+from habitus.text.team_block import without_team_block
 
 LARGEST_FILE = 1_000_000
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -76,7 +77,7 @@ class RuleFile(NamedTuple):
 
     def rules(self) -> list[str]:
         """Its rules, each standing on its own. Raises ValueError or OSError if it cannot be read."""
-        return [rule.whole() for rule in _rules(_read(self.path))]
+        return [rule.whole() for rule in _rules(without_team_block(_read(self.path)))]
 
 
 def all_rule_files(places: Places, projects: Iterable[str | Path]) -> Iterator[RuleFile]:

@@ -39,7 +39,7 @@ def connect(
                 if found
                 else "No tool was found on this machine. Name one, such as `habitus connect claude-code`."
             )
-        memories = habitus.memories()
+        memories = habitus.pack_memories()
         plans, problems = _plans(names, lambda name: connections.plan_connect(name, memories))
         if _agreed(plans, yes, dry_run):
             problems += _apply(connections, plans, "Connected {}. It takes effect in its next conversation.")

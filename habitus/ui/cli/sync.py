@@ -12,14 +12,14 @@ from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.ingest.projects import ProjectTracker
 from habitus.system.projects import project_root, workspace_root
-from habitus.ui.cli.output import counted, existing_folder, say
+from habitus.ui.cli.output import counted, current_folder, existing_folder, say
 from habitus.ui.cli.progress import progress_bar, summarise
 
 
 def sync() -> None:
     """Read what is new in every tool's logs, and rewrite the packs."""
     with Habitus() as habitus, progress_bar() as progress:
-        report = habitus.syncing.sync(progress, here=workspace_root(Path.cwd()))
+        report = habitus.syncing.sync(progress, here=workspace_root(here) if (here := current_folder()) else None)
     summarise(report)
 
 
@@ -72,6 +72,6 @@ def reextract() -> None:
     """Apply the present extractor to the whole journal. Your verdicts are kept."""
     with Habitus() as habitus, progress_bar() as progress:
         report = habitus.syncing.reextract(progress)
-        counts = habitus.store.memories.counts()
+        counts = habitus.counts()
     summarise(report)
     say(f"Memories: {counts.get('active', 0)} active, {counts.get('candidate', 0)} to review.")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from habitus.system.files import write_atomic
 from habitus.system.git import remote_of
 from habitus.system.projects import project_root
+from habitus.system.spaces import Spaces
 from habitus.targets.hook import Call
 from habitus.targets.hook_failures import record_failure
 from habitus.text.strings import PACK_CLOSE
@@ -24,10 +25,18 @@ def pack(call: Call, room: int) -> str:
     tool = call.tool if call.paths.tool_packs(call.tool).is_dir() else None
     root = project_root(call.cwd) if call.cwd else None
     # A new clone, or a renamed one, is known only by its remote until a conversation there has been read.
-    for name in (root, root and remote_of(root), None):
+    names = [root, remote_of(root), _space_of(call, root)] if root else []
+    for name in (*filter(None, names), None):
         with suppress(FileNotFoundError):
             return _fitted(call.paths.hook_pack(tool, name).read_text(encoding="utf-8"), room)
     return ""
+
+
+def _space_of(call: Call, root: str) -> str | None:
+    try:
+        return Spaces(hook_settings(call.paths).get("spaces")).realm(root)
+    except (OSError, ValueError):
+        return None
 
 
 def _fitted(text: str, room: int) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from habitus import tools
+from habitus.system.spaces import Spaces
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
@@ -212,3 +213,21 @@ def test_cursor_is_served_again_if_its_first_prompt_did_not_wait(machine, shop):
     for mark in machine.paths.hook_sessions.iterdir():
         os.utime(mark, (2**32, 2**32))
     assert [served(event, "quick") for event in ("prompt", "after-tool", "after-tool")] == [False, True, False]
+
+
+def test_a_space_reaches_its_projects_even_new_ones_and_no_rule_file(home, shop):
+    machine = Machine(home, spaces=Spaces({str(home / "work"): "work"}))
+    machine.connect("claude-code")
+    machine.publish(memory("Ask Dana first.", realm="space:work"), memory(DECISION, home / "work/api"))
+    assert "Dana" not in machine.read(".claude/rules/habitus.md")
+    for tool in ("claude-code", "mytool"):
+        answers = [str(machine.hook(tool, "start", cwd=home / name)) for name in ("work/api", "work/new", "shop")]
+        assert [("Dana" in each, DECISION in each) for each in answers] == [(True, True), (True, False), (False, False)]
+
+
+def test_a_clone_that_was_never_read_is_known_by_its_remote(machine, home, shop):
+    machine.write(
+        "clone/.git/config", '[core]\n\tbare = false\n[remote "origin"]\n\turl = git@example.com:team/shop.git\n'
+    )
+    machine.publish(memory(DECISION, shop), remotes={str(shop): "example.com/team/shop"})
+    assert DECISION in context(machine.hook("codex", "start", cwd=home / "clone"))
