@@ -71,7 +71,7 @@ class Context:
     def connections(self) -> Connections:
         from habitus.targets.connect.connections import Connections
 
-        return Connections(self.paths, self.settings, self.places())
+        return Connections(self.paths, self.settings, self.places(), self.spaces)
 
     def places(self, *more_projects: Path) -> Places:
         known = [Path(checkout.root) for checkout in self.store.projects.local() if os.path.isabs(checkout.root)]

@@ -15,6 +15,7 @@ from habitus.context import Context
 from habitus.core.privacy import paused_since
 from habitus.ingest.exclusions import EXCLUDED, TRACKED
 from habitus.ingest.importer import roots_of
+from habitus.ingest.settings_check import check_sources
 from habitus.model import Record
 from habitus.sources.registry import all_sources, broken_plugins
 from habitus.store.backups import backups, made_at
@@ -156,20 +157,22 @@ def _tools(context: Context) -> tuple[dict[str, ToolStatus], list[str]]:
             hook_last_ran=connection.hook_last_ran if connection else None,
             limitation=source.limitation if source else None,
         )
-        warnings += [f"{name}: {warning}" for warning in log_warnings(states)]
+        warnings += [f"{name}: {warning}" for warning in log_warnings(name, states)]
         if connection:
             warnings += [f"{name}: {each}" for each in (*connection.problems, connection.awaiting) if each]
-    for name in sorted({*settings.exclude_tools, *settings.extra_roots} - tools.keys()):
-        warnings.append(f"The config names a tool {name!r}, which habitus does not know. Known: {', '.join(sources)}.")
+    warnings += [line for lines in check_sources(context) for line in lines]
     return tools, warnings
 
 
-def log_warnings(states: dict[Path, LogState]) -> list[str]:
+def log_warnings(tool: str, states: dict[Path, LogState]) -> list[str]:
+    """The tool's logs that could not be read, and whether its format seems to have changed."""
     failed = {path: state.problem for path, state in states.items() if state.problem not in (None, EXCLUDED, TRACKED)}
     warnings = [f"{path}: {problem}" for path, problem in list(failed.items())[:5]]
     # Only the latest log tells whether the format of today is understood.
     # An editor's database grows without any chat.
     chats = [path for path, state in states.items() if not state.problem and path.suffix != ".vscdb"]
+    if source := all_sources().get(tool):
+        chats = [path for path in chats if not source.is_prompt_list(path)]
     path = max(chats, key=lambda path: states[path].modified, default=None)
     if path and _is_silent(states[path]):
         warnings.append(f"{path} has grown but gives no typed message. The format may have changed; upgrade habitus.")

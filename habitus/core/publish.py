@@ -24,6 +24,7 @@ def publish(context: Context) -> list[str]:
         context.problems = write_pack_folder(context, memories) + context.connections.publish(
             memories,
             store.projects.roots(),
+            remotes=store.projects.remotes(),
             new=store.memories.count_learned_since(now() - timedelta(days=1)),
             waiting=store.memories.counts().get("candidate", 0),
         )

@@ -11,6 +11,7 @@ from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state, log_warnings
 from habitus.daemon.control import Control
 from habitus.errors import HabitusError
+from habitus.ingest.settings_check import check_sources
 from habitus.model import Record
 from habitus.store.index import is_sealed
 from habitus.store.keys.key import key_location, load_key
@@ -65,8 +66,13 @@ def _open_store(paths: Paths) -> Iterator[Check]:
     with Habitus(paths) as habitus:
         yield from _check("index", lambda: _index(habitus))
         yield from _check("model", lambda: _model(habitus))
+        faults, warnings = check_sources(habitus)
+        yield from (Check(name="config", result="fault", detail=each) for each in faults)
+        yield from (Check(name="config", result="warning", detail=each) for each in warnings)
         for name, states in habitus.store.logs.by_source().items():
-            yield from (Check(name=f"{name} logs", result="warning", detail=each) for each in log_warnings(states))
+            yield from (
+                Check(name=f"{name} logs", result="warning", detail=each) for each in log_warnings(name, states)
+            )
         for name, state in habitus.connections.states().items():
             yield from (Check(name=name, result="fault", detail=str(problem)) for problem in state.problems)
             if state.awaiting:

@@ -26,7 +26,9 @@ def describe_removal(paths: Paths, *, data: bool) -> list[str]:
     projects = _known_projects(paths)
     service = Control(paths).installed()
     lines = [f"Take out the {service.title} {service.file}"] if service else []
-    lines += [f"Disconnect {tool}" for tool in _connections(paths, projects).connected()]
+    lines += [
+        f"Disconnect {plan.title}\n{plan.diff}".rstrip() for plan in _connections(paths, projects).plan_disconnect_all()
+    ]
     if data:
         lines += [f"Delete {path}" for path in (*written_files(paths, projects), *_own_files(paths))]
     return lines

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import PureWindowsPath
 
 from habitus.memory import Memory
+from habitus.system.spaces import PREFIX
 
 
 def local_time(at: datetime | None) -> str:
@@ -20,6 +21,10 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 def project_name(project: str | None) -> str:
     # This class splits on both kinds of slash.
     return PureWindowsPath(project or "").name
+
+
+def is_in_space(memory: Memory) -> bool:
+    return (memory.realm or "").startswith(PREFIX)
 
 
 def place_of(memory: Memory) -> str:

@@ -56,6 +56,8 @@ def test_a_colleagues_block_is_not_this_persons_words(habitus, home, file, monke
         run("remember", "Always squash before merging", "--project", ".")
         run("share", "--yes")
     assert "squash" not in Cleaner(habitus.settings)(event(file.read_text())).text
+    run("import", "--rules")
+    assert not [memory for memory in habitus.memories(["candidate"]) if "squash" in memory.text]
 
 
 def test_a_link_out_of_the_repository_is_not_written_through(home, file):

@@ -40,6 +40,7 @@ def test_what_was_learned_in_a_space_holds_throughout_it_and_nowhere_else(home, 
     (new := home / "work/new").mkdir()
     assert (told(web), told(new), told(blog)) == ({WORK_RULE, HOME_RULE}, {WORK_RULE, HOME_RULE}, {HOME_RULE})
     assert WORK_RULE not in (home / ".codex/AGENTS.md").read_text(encoding="utf-8")
+    assert (told(web, "--for", "codex"), told(blog, "--for", "codex")) == ({WORK_RULE, HOME_RULE}, {HOME_RULE})
     [listed] = json.loads(run("space", "list", "--json").stdout)
     assert (listed["name"], len(listed["projects"]), listed["memories"]) == ("work", 2, 1)
     run("space", "remove", "work")
@@ -54,6 +55,13 @@ def test_the_person_can_take_a_memory_out_of_its_space(home, habitus, projects, 
     run("remember", "Write in haiku")
     pack = run("pack", "--project", projects[2]).stdout
     assert (WORK_RULE in pack, "Vietnamese" in pack, "haiku" in pack) == (True, True, False)
+
+
+def test_a_projects_memory_can_be_widened_to_its_space_only(home, habitus, projects):
+    run("space", "add", "work", home / "work")
+    memory = say(habitus, "We chose SQLite", 2, project=str(projects[0]), kind="decision", scope="project")
+    run("edit", memory.id, "--scope", "space")
+    assert ["SQLite" in run("pack", "--project", each).stdout for each in projects] == [True, True, False]
 
 
 def test_a_space_outlives_a_restore_and_an_export(home, habitus, projects, monkeypatch):

@@ -37,6 +37,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "pin": "verdicts:pin",
         "unpin": "verdicts:unpin",
         "forget": "verdicts:forget",
+        "move": "sync:move",
     },
     "Set up": {
         "connect": "connect:connect",

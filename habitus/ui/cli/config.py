@@ -81,12 +81,16 @@ def edit() -> None:
 def _apply() -> None:
     """Check the whole file, and rewrite the packs, which a budget or an exclusion changes."""
     from habitus.core.facade import Habitus
+    from habitus.ingest.settings_check import check_sources
 
     paths = Paths.locate()
     settings = load_settings(paths.config)
     if paths.store.exists():
         with Habitus(paths, settings) as habitus:
-            fail_on(habitus.publish())
+            faults, warnings = check_sources(habitus)
+            for warning in warnings:
+                say(warning)
+            fail_on(faults + habitus.publish())
 
 
 def _typed(section: Any) -> dict[str, object]:

@@ -39,6 +39,8 @@ def install() -> None:
     """Start it now and at every login. It is given the variables that are set now, such as CODEX_HOME."""
     service = _control().install()
     say(f"Installed the {service.title} {service.file}, and started the daemon.")
+    for note in service.notes():
+        say(note)
 
 
 @daemon.command()

@@ -21,6 +21,7 @@ EXAMPLES: dict[str, tuple[str, ...]] = {
     "pin": ("pin 3f9a",),
     "unpin": ("unpin 3f9a",),
     "forget": ("forget 3f9a",),
+    "move": ("move ~/code/draft ~/code/reports",),
     "connect": ("connect claude-code codex", "connect --all --dry-run", "connect --file ~/notes/AGENTS.md"),
     "disconnect": ("disconnect codex", "disconnect --all"),
     "space": ("space add work ~/work", "space list", "space remove work"),

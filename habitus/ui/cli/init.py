@@ -213,6 +213,8 @@ class _FirstRun:
             elif self._agrees("Install it?"):
                 service = control.install()
                 _paragraph(f"Installed the {service.title} {_short(service.file)}, and started the daemon.")
+                for note in service.notes():
+                    _paragraph(note)
             else:
                 _paragraph("No service was installed. Run `habitus sync` now and then, or `habitus daemon install`.")
         except HabitusError as error:

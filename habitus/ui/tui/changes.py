@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from habitus.core import spaces
 from habitus.core.facade import Habitus
 from habitus.model import Event, Memory, Scope, Verdict
-from habitus.ui.wording import project_name
+from habitus.ui.wording import is_in_space, project_name
 
 if TYPE_CHECKING:
     from habitus.core.review import Review
@@ -56,7 +56,7 @@ def switch_scope(memories: Sequence[Memory]) -> Change:
     """From one project to its space, if it has one, or to everywhere; and back."""
     if all(memory.scope == "user" for memory in memories):
         return set_scope(memories, "project")
-    return set_scope(memories, "space" if any(memory.realm for memory in memories) else "user")
+    return set_scope(memories, "space" if any(map(is_in_space, memories)) else "user")
 
 
 def set_scope(memories: Sequence[Memory], scope: Scope | Literal["space"]) -> Change:

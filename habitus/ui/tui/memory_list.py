@@ -16,7 +16,7 @@ from habitus.ui.tui.browser import Browser
 from habitus.ui.tui.changes import Change
 from habitus.ui.tui.content import GAP, MUTED, WARNING, end_of, line, stack, start_of
 from habitus.ui.tui.view import key
-from habitus.ui.wording import project_name
+from habitus.ui.wording import is_in_space, project_name
 
 _MOST_NAMED = 3
 
@@ -85,7 +85,7 @@ class MemoryList(Browser[Listed]):
         if not (chosen := self.rows.chosen):
             return
         options: list[tuple[str, str, Callable[[list[Memory]], Change]]] = []
-        if all(item.memory.realm for item in chosen):
+        if all(is_in_space(item.memory) for item in chosen):
             options.append(("its space", "", partial(changes.set_scope, scope="space")))
         options.append(("everywhere", "", partial(changes.set_scope, scope="user")))
         here, known = str(self.review.folder), await self.review.tasks.read(self.habitus.queries.projects)

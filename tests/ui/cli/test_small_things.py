@@ -77,3 +77,15 @@ def test_uninstall_shows_first_and_takes_the_handoffs_with_the_data(home):
     assert (handoff.exists(), Paths.locate().store.exists()) == (True, True)
     run("uninstall", "--data", "--yes")
     assert (handoff.parent.exists(), Paths.locate().home.exists()) == (False, False)
+
+
+def test_uninstall_finds_the_edits_that_its_record_lacks(home):
+    (home / ".claude").mkdir()
+    memory = run("remember", "Never mention zebras").stdout.strip()
+    run("connect", "claude-code", "--yes")
+    (Paths.locate().state / "connections.json").unlink()
+    run("forget", memory)
+    assert "zebras" not in (home / ".claude/rules/habitus.md").read_text(encoding="utf-8")
+    assert "settings.json" in run("uninstall", "--dry-run").stdout
+    run("uninstall", "--yes")
+    assert not [file for file in (home / ".claude").rglob("*") if file.is_file() and b"habitus" in file.read_bytes()]
