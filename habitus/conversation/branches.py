@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from itertools import takewhile
 
 from habitus.errors import HabitusError
@@ -29,9 +30,12 @@ def named(state: Branching, name: str) -> str:
 
 
 def create(state: Branching, name: str, inherited: int) -> str:
-    """A branch of the current one, with its first `inherited` steps. It becomes the current one."""
+    """Make a branch with the first `inherited` steps of the current one, and switch to it."""
     new, steps = _unused(state, name), state.branches[state.current].steps
-    state.branches[new] = Branch(parent=state.current, inherited=inherited, steps=steps[:inherited])
+    # From before a merge, it starts without what that merge decided.
+    before_merge = any(step.merged_from for step in steps[inherited:])
+    adopted = {} if before_merge else dict(state.branches[state.current].adopted)
+    state.branches[new] = Branch(parent=state.current, inherited=inherited, steps=steps[:inherited], adopted=adopted)
     return switch(state, new)
 
 
@@ -56,7 +60,7 @@ def rename(state: Branching, old: str, new: str) -> str:
 
 
 def delete(state: Branching, name: str) -> str:
-    """Its own branches keep what they inherited, and move up."""
+    """Remove a branch. Its own branches keep what they inherited, and move up."""
     name = _not_main(state, name, "deleted")
     gone = state.branches.pop(name)
     for branch in state.branches.values():
@@ -66,8 +70,16 @@ def delete(state: Branching, name: str) -> str:
     return name
 
 
+def adopt(state: Branching, source: str, target: str, at: datetime) -> list[str]:
+    """Make the decisions of `source` hold on `target` from `at` on, in their order. Returns their messages."""
+    had, holds = state.branches[target].holds(), state.branches[source].holds()
+    new = [message for message in holds if message not in had]
+    state.branches[target].adopted |= {message: at + timedelta(microseconds=n) for n, message in enumerate(new)}
+    return new
+
+
 def to_compare(state: Branching, names: Sequence[str]) -> list[str]:
-    """One name is compared with the current branch, or else with its parent; none means all."""
+    """The branches to compare: all if none is named. A single one goes with the current branch, or with its parent."""
     chosen = list(dict.fromkeys(named(state, name) for name in names)) or list(state.branches)
     if len(chosen) == 1 and (
         other := state.branches[chosen[0]].parent if chosen[0] == state.current else state.current

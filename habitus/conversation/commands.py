@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Protocol
 
 from habitus.conversation.branches import tidy
 from habitus.errors import HabitusError
-from habitus.text.strings import CJK, normalize
+from habitus.text.strings import CJK, normalize, terms
 
 USAGE = (
     "/fork create NAME [--from N] | switch NAME | list | tree | compare [NAME, NAME] | merge [NAME] | "
@@ -23,6 +23,14 @@ _ALTERNATIVES = re.compile(
     r"\b(branch(es)?|solutions|approaches|options|alternatives|designs|ideas|plans|them|both|the two\W*$"
     r"|giai phap|phuong an|nhanh|hai cach|lua chon|ca hai)\b|方案|分支|做法|思路|两者|它们"
 )
+_CLAUSE_END = re.compile(
+    r"[.?!;,。？！，]|\b(?:and|then) (?=tell|say|pick|recommend|give|show)|\b(?:roi|va) (?=cho|chon)"
+)
+_IDLE = re.compile(
+    r"\b(?:can|could|would|you|please|now|let|s|us|ok|so|the|these|those|two|three|all|of|our|my|your|for|me|we|have|a|an"
+    r"|do|make|give|between|side|by|above|again|and|hay|giup|toi|minh|ban|hai|ba|cac|nay|do|tren|di|nhe|voi|nhau|thu)\b"
+    r"|比较|[请帮我你把一下这那两三几个种的吧们各所有]"
+)
 
 
 class Branches(Protocol):
@@ -34,7 +42,7 @@ class Branches(Protocol):
     def switch(self, name: str) -> None: ...
     def tree(self) -> str: ...
     def compare(self, *names: str) -> str: ...
-    def merge(self, name: str | None = None) -> None: ...
+    def merge(self, name: str | None = None) -> str: ...
     def rename(self, old: str, new: str) -> None: ...
     def delete(self, name: str) -> None: ...
     def list(self) -> list[str]: ...
@@ -45,7 +53,7 @@ def is_command(message: str) -> bool:
 
 
 def run_command(conversation: Branches, line: str) -> str:
-    """What to show the person."""
+    """Carry out a `/fork` line, and return what to show the person."""
     _, verb, argument = [*tidy(line).split(" ", 2), "", ""][:3]
     names, name = conversation.list(), argument.strip(_QUOTES)
     match verb.lower():
@@ -63,8 +71,7 @@ def run_command(conversation: Branches, line: str) -> str:
         case "compare":
             return conversation.compare(*_names_in(argument, names))
         case "merge":
-            conversation.merge(name or None)
-            return f"Merged. On the branch {conversation.current}."
+            return conversation.merge(name or None)
         case "rename":
             conversation.rename(*_old_and_new(argument, names, conversation.current))
         case "delete":
@@ -75,13 +82,20 @@ def run_command(conversation: Branches, line: str) -> str:
     return f"On the branch {conversation.current}."
 
 
-def asks_to_compare(message: str, names: Collection[str]) -> list[str] | None:
-    """The branches that it names, or none if it means them all. None if it is about something else."""
+def asks_to_compare(message: str, names: Collection[str], discussed: Callable[[], str]) -> list[str] | None:
+    """The branches that a message asks to compare, or an empty list for all. None if it is about something else.
+
+    "Compare the two solutions" means the branches only if it names nothing that they have not `discussed`.
+    """
     words = normalize(message[:500])
     if len(names) < 2 or not (_COMPARE.search(words) or words.startswith(("比较", "请比较"))):
         return None
     mentioned = [name for name in names if _name_pattern(normalize(name)).search(words)]
-    return mentioned if len(mentioned) > 1 else [] if _ALTERNATIVES.search(words) else None
+    if len(mentioned) > 1:
+        return mentioned
+    request = next((part for part in _CLAUSE_END.split(words) if _COMPARE.search(part)), words)
+    rest = set(terms(_IDLE.sub(" ", _ALTERNATIVES.sub(" ", _COMPARE.sub(" ", request)))))
+    return [] if _ALTERNATIVES.search(request) and (not rest or rest <= set(terms(discussed()))) else None
 
 
 def _name_pattern(name: str) -> re.Pattern[str]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict
+from collections.abc import Collection, Mapping, Sequence
 
+from habitus.conversation.messages import Message, shortened
 from habitus.extractors.language.describe import LANGUAGE_KEY
 from habitus.extractors.language.files import languages
 from habitus.model import Memory
@@ -16,23 +16,18 @@ from habitus.text.strings import estimate_tokens
 _SMALLEST_LINE = 40
 
 
-class ChatMessage(TypedDict):
-    role: Literal["system", "user", "assistant"]
-    content: str
-
-
-def memory_context(memories: Sequence[Memory], project: str, budget: int) -> str:
-    """The pack's choice, written with keys and kinds. That takes more room, so it is chosen again until it fits."""
+def memory_context(memories: Sequence[Memory], project: str, budget: int, realms: Collection[str] = ()) -> str:
+    """Write the memories that a pack would choose, with keys and kinds. They are chosen again until that fits."""
     room = budget
     while True:
-        pack = build_pack(memories, project, room)
+        pack = build_pack(memories, project, room, realms=realms)
         text = _written(pack)
         if (over := estimate_tokens(text) - budget) <= 0 or not pack.chosen:
             return text
         room = min(room, pack.tokens) - max(over // 2, 1)
 
 
-def comparison(shared: Sequence[ChatMessage], parts: Mapping[str, Sequence[ChatMessage]], budget: int) -> str:
+def comparison(shared: Sequence[Message], parts: Mapping[str, Sequence[Message]], budget: int) -> str:
     """Each branch's own part under its name, after the exchange at which they parted."""
     sections = {f'Branch "{as_text(name)}"': messages for name, messages in parts.items()}
     if shared:
@@ -40,28 +35,21 @@ def comparison(shared: Sequence[ChatMessage], parts: Mapping[str, Sequence[ChatM
     text = "## Branches to compare\n"
     # The short ones go first, so that what they leave is shared among the long ones.
     room, written = budget - estimate_tokens(text + "".join(f"\n### {title}\n" for title in sections)), {}
-    for place, title in enumerate(sorted(sections, key=lambda title: sum(len(m["content"]) for m in sections[title]))):
-        written[title] = transcript(sections[title], room // (len(sections) - place)) or "(nothing more)\n"
+    for place, title in enumerate(sorted(sections, key=lambda title: sum(len(m.text) for m in sections[title]))):
+        written[title] = _transcript(sections[title], room // (len(sections) - place)) or "(nothing more)\n"
         room -= estimate_tokens(written[title])
     return text + "".join(f"\n### {title}\n{written[title]}" for title in sections)
 
 
-def transcript(messages: Sequence[ChatMessage], budget: int) -> str:
+def _transcript(messages: Sequence[Message], budget: int) -> str:
     """The first message and the latest ones, each shortened as far as needed."""
     most = max(budget // _SMALLEST_LINE, 2)
     kept = messages if len(messages) <= most else [messages[0], *messages[1 - most :]]
-    lines = [f"- {message['role']}: {as_text(message['content'][: budget * 4])}" for message in kept]
+    lines = [f"- {message.role}: {as_text(message.text[: budget * 4])}" for message in kept]
     for place, number in enumerate(sorted(range(len(lines)), key=lambda number: len(lines[number]))):
-        lines[number] = _shortened(lines[number], budget // (len(lines) - place)) + "\n"
+        lines[number] = shortened(lines[number], budget // (len(lines) - place)) + "\n"
         budget -= estimate_tokens(lines[number])
     return "".join(lines)
-
-
-def _shortened(line: str, tokens: int) -> str:
-    short = line
-    while short and (cost := estimate_tokens(short + "…\n")) > tokens:
-        short = short[: len(short) * max(tokens, 0) // (cost + 1)]
-    return line if short == line else short + "…"
 
 
 def _language(memories: Sequence[Memory]) -> dict[str, str]:

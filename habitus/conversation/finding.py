@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from habitus.core.facade import Habitus
+from habitus.core.spaces import space_named
 from habitus.errors import ModelUnavailableError
 from habitus.handoff.files import read_record
 from habitus.model import Event, Record
@@ -54,9 +55,14 @@ def find_conversations(
     *,
     limit: int = 5,
     only_here: bool = False,
+    space: str | None = None,
     by_meaning: bool = True,
 ) -> Matches:
-    journal, here = habitus.store.journal, habitus.roots_of(habitus.project_of(folder))
+    """Rank conversations for a task. `only_here` holds the search to the project of `folder` and its space."""
+    journal, project = habitus.store.journal, habitus.project_of(folder)
+    here, within = habitus.roots_of(project), habitus.roots_beside(project) if only_here else None
+    if space is not None:
+        within = [root for label in space_named(habitus, space).projects for root in habitus.roots_of(label)]
     newest = journal.newest()
     if newest is None or not query.strip():
         return Matches([], None)
@@ -64,8 +70,8 @@ def find_conversations(
     reasons: dict[Name, list[str]] = defaultdict(list)
     passages: dict[Name, tuple[str, int]] = {}
     near, note = _by_meaning(habitus, query) if by_meaning else ({}, None)
-    near = {name: found for name, found in near.items() if not only_here or found[1].project in here}
-    worded = _by_keywords(habitus, query, Selection(projects=here if only_here else None, roles=SPOKEN))
+    near = {name: found for name, found in near.items() if within is None or found[1].project in within}
+    worded = _by_keywords(habitus, query, Selection(projects=within, roles=SPOKEN))
     for name, (cosine, event) in near.items():
         if cosine >= _LEAST_COSINE or name in worded:
             scores[name] += cosine

@@ -5,41 +5,46 @@ from __future__ import annotations
 import os
 import threading
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Literal
 
 from habitus.config import load_settings
-from habitus.conversation.context import ChatMessage
+from habitus.conversation.messages import Message, Speaker, ToolCall
 from habitus.core.facade import Habitus
-from habitus.errors import ModelUnavailableError
+from habitus.errors import HabitusError, ModelUnavailableError
 from habitus.ingest.cleaning import Cleaner
 from habitus.ingest.importer import LogImporter
 from habitus.model import Event, Role
 from habitus.store.tables.branchings import API_TOOL, MAIN, Branch, Branching, Step
 from habitus.store.tables.journal import Selection
 from habitus.system.clock import now
+from habitus.text.strings import BLANK
 from habitus.worker.client import WorkerCrashedError
 
-Speaker = Literal["system", "user", "assistant"]
-ROLES: dict[Speaker, Role] = {"user": "human", "assistant": "assistant", "system": "injected"}
-_SPEAKERS = {role: speaker for speaker, role in ROLES.items()}
+_ROLES: dict[Speaker, Role] = {"user": "human", "assistant": "assistant", "system": "injected", "tool": "tool_result"}
+_SPEAKERS = {role: speaker for speaker, role in _ROLES.items()}
 
 
 class Session:
-    def __init__(self, habitus: Habitus, name: str, folder: str | None) -> None:
+    def __init__(self, habitus: Habitus, name: str, folder: str | None, app: str | None) -> None:
         self.habitus = habitus
         self.name = name
         known = habitus.store.branchings.get(name)
         self.folder = folder or (known.folder if known else os.getcwd())
-        self._unkept: dict[str, Event] = {}
-        """Said while paused or excluded: the conversation goes on with them, but only this object has them."""
+        self._app = known.app if known else app or ""
+        if app is not None and app != self._app:
+            raise HabitusError(f"The conversation {name} is another app's. Give it another id.")
+        self._as_said: dict[str, Message] = {}
+        """This object's own messages, before redaction. They are never written anywhere."""
+        self._unkept: set[str] = set()
+        """Those said while paused or excluded: the conversation goes on with them, but the journal has none."""
         self._lock = threading.RLock()
 
     def state(self) -> Branching:
         stored = self.habitus.store.branchings.get(self.name)
-        return stored or Branching(session=self.name, folder=self.folder, branches={MAIN: Branch()})
+        return stored or Branching(session=self.name, folder=self.folder, app=self._app, branches={MAIN: Branch()})
 
     @contextmanager
     def changing(self) -> Iterator[Branching]:
@@ -50,7 +55,8 @@ class Session:
             yield state
             self.habitus.store.branchings.put(state)
 
-    def append(self, state: Branching, speaker: Speaker, content: str) -> None:
+    def append(self, state: Branching, message: Message) -> None:
+        """Add a message to the current branch, and to the journal with an event for each of its tool calls."""
         steps, journal = state.branches[state.current].steps, self.habitus.store.journal
         # The journal is ordered by time, which a coarse or corrected clock must not upset.
         earlier = [event.at + timedelta(microseconds=1) for event in journal.events(self._all(), last=1)]
@@ -59,27 +65,49 @@ class Session:
             tool=API_TOOL,
             session=self.name,
             at=max([now(), *earlier]),
-            role=ROLES[speaker],
-            text=content,
+            role=_ROLES[message.role],
+            text=message.text,
             project=self.folder,
             follows=steps[-1].message if steps else "start",
+            call=message.answers,
+            failed=message.failed,
         )
-        clean = Cleaner(self.habitus.settings, whole_replies=True)(event)
-        if not LogImporter(self.habitus).add(clean, self.folder):
-            self._unkept[clean.key] = clean
-        steps.append(Step(clean.key))
+        clean, importer = Cleaner(self.habitus.settings, whole_replies=True), LogImporter(self.habitus)
+        kept = clean(event)
+        if not importer.add(kept, self.folder):
+            self._unkept.add(kept.key)
+        for number, call in enumerate(message.calls):
+            fields = {"key": f"{event.key}:{number}", "role": "tool_call", "action": "other", "follows": kept.key}
+            fields |= {"call": call.id, "name": call.name, "text": call.arguments}
+            importer.add(clean(event.model_copy(update=fields)), self.folder)
+        self._as_said[kept.key] = message
+        steps.append(Step(kept.key))
 
-    def events(self, steps: Sequence[Step]) -> list[tuple[Step, Event]]:
-        """Without those that have since been purged."""
-        known = {event.key: event for event in self.habitus.store.journal.events(self._all())} | self._unkept
-        return [(step, known[step.message]) for step in steps if step.message in known]
+    def known(self, steps: Sequence[Step]) -> list[tuple[Step, Message]]:
+        """The steps' messages as they were said, or else as the journal has them. Forgets and purges hold for both."""
+        events: dict[str, Event] = {}
+        calls: dict[str | None, list[ToolCall]] = defaultdict(list)
+        for event in self.habitus.store.journal.events(self._all()):
+            events[event.key] = event
+            if event.role == "tool_call":
+                calls[event.follows].append(ToolCall(event.call or "", event.name or "", event.text))
+        found = []
+        for step in steps:
+            kept, said = events.get(step.message), self._as_said.get(step.message)
+            if kept and (said is None or BLANK in kept.text + "".join(call.arguments for call in calls[kept.key])):
+                found.append(
+                    (step, Message(_SPEAKERS[kept.role], kept.text, tuple(calls[kept.key]), kept.call, kept.failed))
+                )
+            elif said and (kept or step.message in self._unkept):
+                found.append((step, said))
+        return found
 
-    def messages(self, steps: Sequence[Step]) -> list[ChatMessage]:
-        messages: list[ChatMessage] = []
-        source = None
-        for step, event in self.events(steps):
-            label = f'[Merged from the branch "{step.merged_from}"] ' if step.merged_from not in (None, source) else ""
-            messages.append({"role": _SPEAKERS[event.role], "content": label + event.text})
+    def messages(self, steps: Sequence[Step]) -> list[Message]:
+        """As `known`, with a label where messages from another branch begin."""
+        messages, source = [], None
+        for step, message in self.known(steps):
+            begins = step.merged_from not in (None, source)
+            messages.append(message.labelled(f'[Merged from the branch "{step.merged_from}"] ') if begins else message)
             source = step.merged_from
         return messages
 

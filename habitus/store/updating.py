@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from habitus.store.apps import as_shared
 from habitus.store.db.identifiers import fingerprint
 from habitus.store.tables.every import Tables
 
@@ -32,22 +34,25 @@ def update_memories(store: Tables) -> None:
         if went_back or placing != db.meta("placing"):
             rebuild_all(store)
             db.set_meta("placing", placing)
-        statements, verdicts, links = _reach(store, set(db.column("DELETE FROM unsettled RETURNING claim")))
+        statements, verdicts, links = reach(store, set(db.column("DELETE FROM unsettled RETURNING claim")))
         store.redated.note(statements, verdicts)
-        labels = store.projects.labels()
-
-        def placed(statement: Statement) -> Statement:
-            if statement.project is None:
-                return statement
-            project = labels.get((statement.device, statement.project), statement.project)
-            return statement.model_copy(update={"project": project, "realm": statement.realm or spaces.realm(project)})
-
         texts = {statement.key: fingerprint(statement.text) for statement in statements}
-        in_order = map(placed, store.redated.statements(statements))
-        store.memories.replace(texts, build_memories(in_order, store.redated.verdicts(verdicts), texts, links))
+        shared = placed(store, as_shared(store, store.redated.statements(statements)))
+        store.memories.replace(texts, build_memories(shared, store.redated.verdicts(verdicts), texts, links))
 
 
-def _reach(store: Tables, texts: set[str]) -> tuple[list[Statement], list[Verdict], dict[str, dict[str, Relation]]]:
+def placed(store: Tables, statements: Iterable[Statement]) -> Iterator[Statement]:
+    """Each statement with its project as memories call it, and in the space that holds that."""
+    labels, spaces = store.projects.labels(), store.spaces.current()
+    for statement in statements:
+        if statement.project is None:
+            yield statement
+        else:
+            project = labels.get((statement.device, statement.project), statement.project)
+            yield statement.model_copy(update={"project": project, "realm": statement.realm or spaces.realm(project)})
+
+
+def reach(store: Tables, texts: set[str]) -> tuple[list[Statement], list[Verdict], dict[str, dict[str, Relation]]]:
     """Everything joined to these distinct `texts` by links, or by verdicts that name both."""
     statements: list[Statement] = []
     verdicts: dict[str, Verdict] = {}

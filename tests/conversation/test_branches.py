@@ -89,9 +89,9 @@ def test_a_comparison_is_labelled_within_budget_and_passes(chat):
         False,
     )
     talk(chat, "Which?")
-    assert chat.conversation._comparison() == shown
+    assert chat.conversation._comparison(800) == shown
     talk(chat, "Now compare these two strings")
-    assert chat.conversation._comparison() == ""
+    assert chat.conversation._comparison(800) == ""
 
 
 @pytest.mark.parametrize(
@@ -119,9 +119,58 @@ def test_only_the_persons_own_fork_line_is_a_command(chat):
     assert chat.conversation.list() == ["main"]
 
 
-def test_secrets_are_redacted_and_long_replies_kept(chat):
-    talk(chat, "use ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8", "word " * 10_000)
-    assert (said(chat)[2].startswith("use [redacted:"), len(said(chat)[3])) == (True, 50_000)
+def test_the_live_chat_is_as_it_was_said_and_the_store_is_redacted(chat):
+    secret = "use ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
+    talk(chat, secret, "word " * 10_000)
+    with AIConversation(id=chat.id) as reopened:
+        assert (said(chat)[2], said(reopened)[2].startswith("use [redacted:")) == (secret, True)
+        assert len(said(reopened)[3]) == 50_000
+
+
+def test_a_decision_holds_on_its_branch_until_it_is_merged_or_deleted(habitus):
+    chat = AIConversation()
+
+    def databases():
+        return [name for name in ("MongoDB", "Postgres") if name in chat.get_context_for_ai()]
+
+    for branch, name in (("mongo", "MongoDB"), ("pg", "Postgres")):
+        talk(chat, "/fork switch main", f"/fork create {branch}")
+        chat.memory.store(f"We decided to use {name} for the database.", "decision")
+    chat.memory.store("Keep answers short.", "preference")
+    assert databases() == ["Postgres"]
+    talk(chat, "/fork switch mongo")
+    assert databases() == ["MongoDB"]
+    talk(chat, "/fork switch main")
+    assert (databases(), [memory.text for memory in habitus.memories(["candidate"])]) == ([], ["Keep answers short."])
+    talk(chat, "/fork merge mongo", "/fork switch pg")
+    assert databases() == ["Postgres"]
+    talk(chat, "/fork delete pg")
+    assert (databases(), "Keep answers short." in chat.get_context_for_ai()) == (["MongoDB"], True)
+    assert sum("MongoDB" in memory.text for memory in habitus.memories(["candidate"])) == 1
+
+
+def test_a_merge_says_what_it_left_out(chat):
+    talk(chat, "/fork create long", *["some words " * 40] * 40)
+    answer = chat.record_interaction("user", "/fork merge")
+    assert f"Merged {len(said(chat)) - 2} messages" in answer
+    assert f"Left out its {42 - len(said(chat))} earlier messages" in answer
+
+
+@pytest.mark.parametrize(
+    ("remark", "compares"),
+    [
+        ("Compare the two solutions, which is faster?", True),
+        ("Can you compare both login designs for me?", True),
+        ("So sánh hai giải pháp giúp mình", True),
+        ("帮我比较一下这两个方案", True),
+        ("Can you compare the two solutions in my maths homework, x=2 and x=3?", False),
+        ("How do I compare them in Python?", False),
+        ("对比一下这两家保险公司的方案", False),
+    ],
+)
+def test_only_a_request_about_the_branches_compares_them(chat, remark, compares):
+    talk(chat, "/fork create b", "JWT?", "Yes", remark)
+    assert bool(chat.conversation._comparison(800)) == compares
 
 
 def test_while_paused_the_chat_goes_on_and_nothing_is_kept(chat, habitus):

@@ -96,7 +96,7 @@ def test_the_three_cases(script, habitus):
         chat.record_interaction("user", script.choice)
         assert f"- [decision] {script.choice}" in later.get_context_for_ai()
         [decision] = [memory for memory in habitus.memories(["active", "candidate"]) if "JWT" in memory.text]
-        assert (decision.kind, decision.status, decision.importance) == ("decision", "active", "high")
+        assert (decision.kind, decision.status, decision.importance) == ("decision", "candidate", "high")
         assert {script.topic, "jwt"} <= set(decision.tags)
 
 

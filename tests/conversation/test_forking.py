@@ -1,11 +1,13 @@
 import json
 import sys
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from habitus.conversation.brief import brief, conversation_starting
 from habitus.conversation.finding import find_conversations
+from habitus.core.spaces import add_space
 from habitus.store.tables.journal import Selection
 from habitus.text.strings import HANDOFF_CLOSE, estimate_tokens
 from tests.support.claude_log import START, Conversation
@@ -44,6 +46,7 @@ def launched(home, monkeypatch, cli):
     return lambda *arguments: json.loads(cli("fork", "start", *arguments).stdout)
 
 
+@pytest.mark.slow
 def test_it_finds_by_meaning_across_languages_and_says_why(habitus, logs, home, cli):
     assert habitus.store.passages.ids() == []
     for query, name in (
@@ -62,6 +65,19 @@ def test_it_finds_by_meaning_across_languages_and_says_why(habitus, logs, home, 
     indexed = len(habitus.store.passages.ids())
     habitus.review.forget(say(habitus, message.text, message=message).id)
     assert len(habitus.store.passages.ids()) == indexed - 1
+
+
+def test_a_search_can_be_held_to_a_project_or_a_space(habitus, logs):
+    def found(**held):
+        matches = find_conversations(
+            habitus, "logrotate idempotency navbar", logs["shop"].cwd, by_meaning=False, **held
+        )
+        return {Path(match.project).name for match in matches.matches}
+
+    assert (found(), found(only_here=True)) == (set(TOPICS), {"shop"})
+    add_space(habitus, "work", [logs["shop"].cwd, logs["blog"].cwd])
+    add_space(habitus, "home", [logs["infra"].cwd])
+    assert (found(only_here=True), found(space="home")) == ({"shop", "blog"}, {"infra"})
 
 
 def test_the_brief_is_compact_and_names_the_edits(habitus, logs):

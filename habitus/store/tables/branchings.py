@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from datetime import datetime
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -11,6 +12,7 @@ from habitus.store.db.database import Database
 
 API_TOOL = "api"
 MAIN = "main"
+Style = Literal["openai", "anthropic"]
 
 
 class Step(NamedTuple):
@@ -26,6 +28,12 @@ class Branch(BaseModel):
     inherited: int = 0
     """How many of its steps it took from its parent."""
     steps: list[Step] = []
+    adopted: dict[str, datetime] = {}
+    """Messages whose decisions hold here from the given time on, be they steps or not: merged or stored ones."""
+
+    def holds(self) -> dict[str, datetime | None]:
+        """The messages whose decisions hold on it, each with the time from which they do, unless that is its own."""
+        return dict.fromkeys(step.message for step in self.steps) | self.adopted
 
 
 class Branching(BaseModel):
@@ -33,6 +41,9 @@ class Branching(BaseModel):
 
     session: str
     folder: str
+    app: str = ""
+    style: Style = "openai"
+    """The shape in which the app records tool calls, and so gets them back."""
     current: str = MAIN
     branches: dict[str, Branch]
     comparing: list[str] = []

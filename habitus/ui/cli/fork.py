@@ -13,6 +13,7 @@ from habitus.conversation.brief import conversation_starting
 from habitus.conversation.finding import find_conversations
 from habitus.conversation.forking import Fork, plan_fork
 from habitus.core.facade import Habitus
+from habitus.errors import HabitusError
 from habitus.targets.launching import launch
 from habitus.text.strings import one_line
 from habitus.ui.cli.output import JsonFlag, existing_folder, local_time, say, show, show_json
@@ -28,14 +29,18 @@ def find(
     project: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Favour this project. By default, the current one.")
     ] = None,
+    only: Annotated[bool, typer.Option("--only", help="Search only that project, and the rest of its space.")] = False,
+    space: Annotated[str | None, typer.Option(metavar="NAME", help="Search only the projects of this space.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most results.")] = 5,
     keywords: Annotated[bool, typer.Option("--keywords", help="Do not wait for the model.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Rank the conversations of every tool by meaning, keywords, recency and project."""
+    if only and space:
+        raise HabitusError("Give --only or --space, not both.")
     with Habitus() as habitus:
         matches, note = find_conversations(
-            habitus, task, existing_folder(project), limit=limit, by_meaning=not keywords
+            habitus, task, existing_folder(project), limit=limit, only_here=only, space=space, by_meaning=not keywords
         )
     if note:
         say(note)

@@ -33,7 +33,7 @@ def register(server: MCPServer, host: Host) -> None:
 
         with host.habitus() as habitus:
             everywhere = habitus.settings.mcp.search_all_projects
-            projects = None if everywhere else habitus.roots_of(habitus.project_of(host.folder))
+            projects = None if everywhere else habitus.roots_beside(habitus.project_of(host.folder))
             return brief(habitus, conversation_starting(habitus, id, projects))
 
     # Clients list a prompt as a slash command, and several have a /fork of their own.
