@@ -65,7 +65,7 @@ class Profile:
         return writing.remember(text, folder or Path.cwd(), kind=kind, scope=scope, importance=importance, tags=tags)
 
     def search(self, query: str, *, project: Folder | None = None, limit: int = 10) -> list[Memory]:
-        """The active memories that match by keywords or meaning, best first. A project narrows them as in `memories`."""
+        """The active memories that match by keywords or meaning, best first. A project narrows them."""
         check_text("query", query)
         check_count("limit", limit)
         return self._habitus.search(query, folder=self._folder(project), limit=limit, meaning="if_needed").memories

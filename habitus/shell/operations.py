@@ -217,6 +217,8 @@ def _refined(kind: str, risk: str, command: Command, operands: tuple[str, ...]) 
         if named and all(_is_regenerated(path) or path.endswith(".log") for path in named):
             return "other", "", ()
         return kind, "", tuple(path for path in lasting if not path.startswith("s/"))
+    if kind == "delete" and operands[:1] == ("rm",):
+        return kind, risk, operands[1:]
     if kind == "drop":
         return kind, risk, ()
     if risk == "live" and kind != "publish" and environments(" ".join(command.words)) == {"local"}:

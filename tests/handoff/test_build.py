@@ -9,6 +9,8 @@ from habitus.handoff.contract import json_schema
 from habitus.handoff.render import markdown
 from habitus.sources.registry import logs_under
 from habitus.text.strings import HANDOFF_CLOSE, estimate_tokens
+from habitus.tools.claude_code.source import ClaudeCode
+from tests.support.claude_log import Conversation
 from tests.support.contracts import contract_for, events_of
 from tests.support.scripted import scripts
 
@@ -48,14 +50,16 @@ def test_a_log_without_tool_calls_says_so():
     assert "no tool results" in sample("cursor-transcripts").unknown[0]
 
 
-@pytest.mark.parametrize(("tokens", "verdict"), [(100_000, "normal"), (150_000, "red_flag"), (300_000, "normal")])
+@pytest.mark.parametrize(("tokens", "verdict"), [(100_000, "normal"), (150_000, "red_flag"), (219_000, "normal")])
 def test_pressure_is_the_latest_usage_against_the_window(tokens, verdict):
-    source, log = next(logs_under(ROOT / "tests/samples/claude-code"))
-    last = next(event for event in events_of(source, log) if event.role == "assistant")
+    events = (
+        event for source, log in logs_under(ROOT / "tests/samples/claude-code") for event in events_of(source, log)
+    )
+    last = next(event for event in events if event.role == "assistant")
     assert build_contract([last.model_copy(update={"context_tokens": tokens})], threshold=0.7).verdict == verdict
 
 
-def test_actions_are_folded_first_and_limits_never():
+def test_actions_give_way_first_and_the_newest_limits_never():
     limits = [f"U Never touch {name}.cfg." for name in "abcdefghijkl"]
     contract = contract_for(*limits, "$- npm publish", *(f"$ python step_{n}.py --input data_{n}" for n in range(150)))
     assert estimate_tokens(markdown(contract, 1500)) <= 1500
@@ -64,6 +68,36 @@ def test_actions_are_folded_first_and_limits_never():
     assert "step_148" not in tight
     assert all(f"{name}.cfg" in tight for name in "abcdefghijkl")
     assert "DENIED: npm publish" in tight
+
+
+def test_a_conversation_full_of_limits_and_errors_stays_within_the_budget():
+    lines = [
+        (f"U Never touch the {n}th {'very ' * 9}old file.", f"$! python step_{n}.py => OSError: {n}") for n in range(90)
+    ]
+    text = markdown(contract_for(*(line for pair in lines for line in pair)), 1500)
+    assert (estimate_tokens(text) <= 1500, "89th" in text) == (True, True)
+
+
+def test_a_headless_prompt_and_a_delegation_are_tasks_but_no_approvals():
+    source, log = next(logs_under(ROOT / "tests/samples/codex"))
+    event = events_of(source, log)[0].model_copy(update={"text": "Deploy to production. Do not touch the schema."})
+    script = {"role": "human", "headless": True}
+    agent = {"role": "injected", "injection": "subagent", "name": "delegation"}
+    for fields in (script, agent):
+        contract = build_contract([event.model_copy(update=fields)], threshold=0.7)
+        assert (contract.objective.endswith(event.text), contract.approvals.approved) == (True, ())
+        assert contract.constraints[0].text == "Do not touch the schema."
+
+
+def test_task_tools_give_the_todo_list(home):
+    talk = Conversation(home, "shop", "tasks")
+    talk.human("Harden the uploads.")
+    for number, subject in enumerate(("Check types", "Limit size"), 7):
+        talk.tool("TaskCreate", {"subject": subject, "description": "…"}, f"Task #{number} created successfully")
+    talk.tool("TaskUpdate", {"taskId": "7", "status": "completed"}, "Updated")
+    assert [item.text for item in build_contract(events_of(ClaudeCode(), talk.path), threshold=0.7).todo] == [
+        "Limit size"
+    ]
 
 
 def test_an_edit_between_two_checks_of_one_line_leaves_the_first_pending():

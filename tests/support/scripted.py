@@ -3,7 +3,10 @@
 == name                      starts a conversation
 U text, A text               the person, the assistant; `\\n` is a line break
 $ command => output          it succeeded;  `$!` failed,  `$+` approved at a prompt,  `$-` refused at one
-E path, R path => text       an edit, a read
+E path, R path => text       an edit, a read;  `E- path => reason` an edit that was rejected
+C /command                   a slash command
+T status: item | ...         the assistant's todo list
+Q question => option         a dialog, and what the person picked
 W url => text                a fetched page
 S text                       a compaction summary
 ~                            a stretch of routine reading
@@ -64,7 +67,7 @@ def scripts(*names: str) -> list[Script]:
 def perform(talk: Conversation, line: str) -> None:
     for name, secret in SECRETS.items():
         line = line.replace(name, secret)
-    mark, _, text = line.replace("\\n", "\n").partition(" ")
+    mark, _, text = line.replace("{long}", "The shop sells tea to cafés. " * 60).replace("\\n", "\n").partition(" ")
     subject, _, output = text.partition(" => ")
     if mark == "U":
         talk.human(text)
@@ -79,6 +82,16 @@ def perform(talk: Conversation, line: str) -> None:
             _approve_last(talk.path)
     elif mark in ("E", "R"):
         talk.tool("Edit" if mark == "E" else "Read", {"file_path": str(talk.cwd / subject)}, output or "ok")
+    elif mark == "E-":
+        talk.tool("Edit", {"file_path": str(talk.cwd / subject)}, f"{REFUSAL} the user said:\n{output}", error=True)
+    elif mark == "C":
+        name, _, arguments = text.partition(" ")
+        talk.human(f"<command-name>{name}</command-name><command-args>{arguments}</command-args>")
+    elif mark == "T":
+        todos = [dict(zip(("status", "content"), item.split(": "), strict=True)) for item in text.split(" | ")]
+        talk.tool("TodoWrite", {"todos": todos}, "ok")
+    elif mark == "Q":
+        talk.tool("AskUserQuestion", {"questions": [{"question": subject}]}, f'Answered: "{subject}"="{output}".')
     elif mark == "W":
         talk.tool("WebFetch", {"url": subject}, output)
     elif mark == "~":

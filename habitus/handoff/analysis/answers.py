@@ -13,6 +13,8 @@ State = Literal["approved", "denied", "needs_check"]
 MINOR_ACTS = frozenset({"edit", "run"})
 _LEAD = r"^\W*(?:(?:{lead}|{yes}|{soft_yes})\W*){0,5}"
 _SHORT_CHARS = 200
+_MOST_NAMES = 5
+"""A clause that names more than this is about something of its own."""
 _NUMBERED = re.compile(r"(?<![\w.])([1-9])[\s.):-]+(\D+)")
 
 
@@ -85,13 +87,15 @@ def answer_to(offer: Phrase, said: Sequence[Phrase]) -> State | None:
 
 def _refuses(clause: Phrase, offer: Phrase) -> bool:
     """Detect indirect refusals, such as "tomorrow" or "I will do it myself"."""
+    if len(clause.names) > _MOST_NAMES:
+        return False
     if clause.has(
         r"{puts_off}|{not_yours}|{as_it_is}|{dislikes}|{needless}|^(?:\W*{filler})*\W*{later}(?:\W*{filler})*\W*$"
     ):
         return True
     if replaced := clause.words.pattern("{in_place_of}(.*)").search(clause.lower):
         other = Phrase(replaced[1], clause.words)
-        return other.has("{pronoun}") or bool(other.names & offer.names)
+        return other.has(r"^\W*{pronoun}|^.{0,8}{pronoun}") or bool(other.names & offer.names)
     return clause.has("{another_way}") or (
         clause.has("{prohibition}") and not clause.has("{no_prohibition}") and not clause.names
     )
@@ -121,6 +125,9 @@ def is_order(clause: Phrase) -> bool:
     """Whether the clause opens with an act, in the imperative."""
     found = clause.words.pattern(_LEAD + "{act}").match(clause.lower)
     if not found or found[0].endswith(("ing", "ment")):
+        return False
+    # "Edit the guide to deploying" orders an edit.
+    if clause.acts - MINOR_ACTS and Phrase(found[0], clause.words).acts == {"edit"}:
         return False
     # What follows "that" or "so" is about the object: "delete the rows that are stale".
     rest = Phrase(clause.words.pattern("{relative}").split(clause.lower[found.end() :])[0], clause.words)

@@ -226,6 +226,14 @@ def _in_project(files: dict[str, Said]) -> dict[str, Said]:
     return {path: place for path, place in files.items() if not path.startswith(("/", "~", "$"))} or files
 
 
+def _edits(work: Work) -> list[Item]:
+    edited = _in_project(work.edited)
+    since = {path: place for path, place in edited.items() if place.step > work.last_commit}
+    before = {path: place for path, place in edited.items() if path not in since}
+    uncommitted = _listed("Edited, with no commit recorded since", since, kind="edited")
+    return _listed("Edited before the last commit", before, kind="finished") + uncommitted
+
+
 def _sources(work: Work) -> list[Item]:
     read = _listed("Files read", _in_project(work.read), kind="source", trust="semi-trusted")
     return read + _listed("Outside sources", work.fetched, kind="source", trust="untrusted")
@@ -248,7 +256,7 @@ def _do_not_redo(log: Log, work: Work, earlier: Contract | None, notes: Notes | 
     ]
     items += [
         *list(work.finished.values())[-30:],
-        *_listed("Edits already made", _in_project(work.edited), kind="edited"),
+        *_edits(work),
     ]
     return {item.text: item for item in items}.values()
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from habitus.handoff.analysis.phrases import clipped, sentences
 from habitus.handoff.analysis.turns import Call, Said, Turn
@@ -85,10 +86,10 @@ class Checks:
                     operation, call, "pending" if not known else "failed" if failed else "passed", len(checks)
                 )
             elif operation.kind == "edit" and not all(_is_no_code(path, call) for path in operation.targets):
-                self._unchecked_edit = call.place
+                self._unchecked_edit, edited = call.place, PurePath(operation.targets[0]).name
                 for run in self._runs.values():
                     if run.state == "passed":
-                        run.state, run.note = "pending", f"it passed, but an edit followed at #{call.place.step}"
+                        run.state, run.note = "pending", f"it passed, but {edited} was edited at #{call.place.step}"
         if done and failed and (checks or _lines(output)):
             self._open = [
                 *self._open[-20:],
@@ -123,7 +124,9 @@ class Checks:
         still_open = []
         for failure in self._open:
             if any(_includes(operation, failure.operation) for operation in done):
-                self._fixed = [*self._fixed[-9:], (failure, place._replace(text=what))]
+                # Another use of the same program ends an error, but does not show what mended it.
+                if failure.operation.check or what == failure.text:
+                    self._fixed = [*self._fixed[-9:], (failure, place._replace(text=what))]
                 continue
             failure.since[clipped(what, 50)] = any(operation.kind not in ("check", "other") for operation in done)
             if failure.operation.check or len(failure.since) < _GIVEN_UP:
@@ -233,7 +236,9 @@ def _classified(output: str) -> tuple[str, str]:
         for line in reversed(lines):
             if found := sign.search(line):
                 return "" if found[0] in ("AssertionError", "CONFLICT") else found[0], _around(sign, line)
-    return "", _around(_TELLING, next(filter(_TELLING.search, lines), lines[-1] if lines else "no message is recorded"))
+    said = [line for line in lines if not line.endswith(":")] or lines or ["no message is recorded"]
+    telling = next(filter(_TELLING.search, said), said[0])
+    return "", _around(_TELLING, telling)
 
 
 def _told(failure: _Run) -> str:

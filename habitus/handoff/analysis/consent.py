@@ -5,70 +5,35 @@ An approval comes from typed words or a permission prompt, and covers only its o
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
-from fnmatch import fnmatch
 from typing import Literal
 
 from habitus.handoff.analysis import answers
 from habitus.handoff.analysis.answers import MINOR_ACTS, State
-from habitus.handoff.analysis.phrases import Phrase, clipped, ending, stems
+from habitus.handoff.analysis.decisions import (
+    PLAIN_ACTS,
+    Decision,
+    about,
+    addresses,
+    fit,
+    forbids,
+    mentions,
+    objects,
+    same_subject,
+)
+from habitus.handoff.analysis.orders import is_plain, orders_in
+from habitus.handoff.analysis.phrases import Phrase, clipped, ending
 from habitus.handoff.analysis.turns import Said, Turn
 from habitus.handoff.analysis.words import words_for
-from habitus.handoff.contract import Approvals, Contract, Item, Origin
-from habitus.shell.operations import SHARED, Operation, operations
+from habitus.handoff.contract import Approvals, Contract, Item
+from habitus.shell.operations import Operation, operations
 
 Standing = Literal["approved", "denied", "unsure", "unapproved"]
 
-_REMOVALS = frozenset({"delete", "drop", "reset"})
-_COVERS = {
-    "deploy": {"push", "commit", "restart", "run"},
-    "publish": {"tag", "push", "commit", "deploy"},
-    "pull_request": {"push", "commit"},
-    "push": {"commit"},
-    "merge": {"push"},
-    "force_push": {"push"},
-    "rebase": {"force_push"},
-    "migrate": {"run"},
-    "run": {"migrate", "deploy", "restart", "send"},
-    **dict.fromkeys(_REMOVALS, _REMOVALS),
-}
-"""The other kinds of operation that an approved act needs."""
-_PLAIN_ACTS = frozenset(
-    {"commit", "push", "force_push", "pull_request", "merge", "rebase", "deploy", "migrate", "publish"}
-)
-"""Their object is the work at hand. Any other act must name one."""
 _STALE = timedelta(hours=4)
 _MOST_KEPT = 120
 _LONG_MESSAGE = 1500
-
-
-@dataclass
-class Decision:
-    state: State
-    text: str
-    acts: frozenset[str]
-    environments: frozenset[str]
-    subject: Phrase
-    said: Said
-    kind: str
-    """How it came about: `prompt`, `request` or `answer`; else why it needs a check, such as `unanswered`."""
-    note: str | None = None
-    command: str | None = None
-    listed: bool = True
-    """False for "remove the unused import", which is a task and no approval worth a line."""
-    done: bool = False
-    carried_from: Origin | None = None
-
-    @property
-    def is_major(self) -> bool:
-        return bool(self.acts - MINOR_ACTS or self.environments & SHARED)
-
-
-def _about(subject: Phrase, state: State, said: Said, kind: str, note: str | None = None) -> Decision:
-    text = ending(subject.text, 320).removeprefix("and ").removeprefix("then ")
-    return Decision(state, text, subject.acts, subject.environments, subject, said, kind, note)
 
 
 class Consent:
@@ -84,7 +49,7 @@ class Consent:
         for state, items in earlier.approvals:
             for item in items:
                 said = Said("", item.step or 0, item.at or earlier.at)
-                decision = _about(Phrase(item.text, words_for(item.text)), state, said, item.kind or "", item.note)  # type: ignore[arg-type]
+                decision = about(Phrase(item.text, words_for(item.text)), state, said, item.kind or "", item.note)  # type: ignore[arg-type]
                 decision.command, decision.done = item.command, bool(item.done)
                 decision.carried_from = item.carried_from or earlier.origin
                 if state == "approved" and not approvals:
@@ -98,7 +63,7 @@ class Consent:
 
     def ask(self, reply: Said, *, waiting: bool = True) -> None:
         """Note the offers that end a reply. They can be answered only if the assistant is `waiting`."""
-        offers = [_about(offer, "needs_check", reply, "unanswered") for offer in answers.offers_in(reply.text)]
+        offers = [about(offer, "needs_check", reply, "unanswered") for offer in answers.offers_in(reply.text)]
         if offers or "?" in reply.text[-200:] or "？" in reply.text[-200:] or (self._turn and self._turn.calls):
             self._offers = offers if waiting else []
         for offer in offers:
@@ -112,7 +77,7 @@ class Consent:
         if not said:
             return
         self.decisions = self.decisions[-_MOST_KEPT:]
-        named = [found for sentence in said[:60] for found in self._read(sentence, turn, offers)]
+        named = [found for sentence in said for found in orders_in(sentence, turn, offers)]
         numbered = answers.numbered_answers(turn.message.text[:200], said[0]) if len(offers) > 1 else {}
         note = f"the person said “{clipped(' '.join(sentence.text for sentence in said[:5]), 80)}”"
         says_no = "no" in answers.opening_answers(said)
@@ -120,13 +85,13 @@ class Consent:
             state = numbered.get(number) or answers.answer_to(offer.subject, said)
             if state == "approved" and len(offers) > 1 and not numbered and not said[0].has("{all}"):
                 state = "needs_check"
-            if not says_no and any(_addresses(each.subject.acts, each.environments, offer) for each in named):
+            if not says_no and any(addresses(each.subject.acts, each.environments, offer) for each in named):
                 state = None
             self._answer(offer, state, named, turn.message, note)
         if says_no and not offers:
             self._withdraw(note, before)
         if plan and not offers and not named and answers.answer_to(plan, said) == "denied":
-            self._add(_about(plan, "denied", turn.message, "answer", note))
+            self._add(about(plan, "denied", turn.message, "answer", note))
         for decision in named:
             self._add(decision)
 
@@ -136,7 +101,7 @@ class Consent:
         for offer in answers.offers_in(question.text):
             state = answers.answer_to(offer, [said])
             if state and offer.acts - MINOR_ACTS and said.environments <= offer.environments:
-                self._add(_about(offer, state, question, "answer", f"the person chose “{clipped(option, 80)}”"))
+                self._add(about(offer, state, question, "answer", f"the person chose “{clipped(option, 80)}”"))
 
     def prompted(self, state: State, what: str, place: Said) -> None:
         """Record the person's answer at a permission prompt. It is about that one call."""
@@ -145,7 +110,7 @@ class Consent:
         acts = frozenset(operation.kind for operation in operations(what) if operation.risk)
         note = "waiting at a permission prompt" if state == "needs_check" else "at a permission prompt"
         if state == "denied" and not acts:
-            note = "that one call was rejected at a permission prompt; what the person said next overrides this"
+            note = "that one call as it stood, at a permission prompt"
         self.decisions.append(
             Decision(state, clipped(what, 200), acts, frozenset(), subject, place, "prompt", note, what)
         )
@@ -162,30 +127,31 @@ class Consent:
         turn, doubt = self._turn, None
         if operation.kind == "edit":
             self._unlist_code_tasks()
+            self._drop_passed_offers()
         for decision in reversed(self.decisions):
-            if decision.state == "denied" and _forbids(decision, operation):
-                if not (turn and _is_later(turn.message, decision) and _mentions(turn, operation)):
+            if decision.state == "denied" and forbids(decision, operation):
+                if not (turn and _is_later(turn.message, decision) and mentions(turn, operation)):
                     return "denied", decision
                 self._lift(decision)
                 break
-            fit = _fit(decision, operation) if decision.state != "denied" else None
-            if fit is None or decision.kind in ("unanswered", "unclear", "withdrawn"):
+            fits = fit(decision, operation) if decision.state != "denied" else None
+            if fits is None or decision.kind in ("unanswered", "unclear", "withdrawn"):
                 continue
             if decision.kind == "conditional" and checks_pass and decision.subject.has("{test}|{lint}|{build}"):
                 decision.state = "approved"
             grave = operation.risk == "destructive" or "production" in operation.environments
             old = bool(turn and _is_later(turn.message, decision)) and not decision.subject.has("{standing}")
             expired = old and (grave if decision.done else at - decision.said.at > _STALE)
-            if fit and decision.state == "approved" and not (expired and operation.risk != "guarded"):
+            if fits and decision.state == "approved" and not (expired and operation.risk != "guarded"):
                 for each in self.decisions:
-                    if each.said == decision.said and each.state == "approved" and _fit(each, operation):
+                    if each.said == decision.said and each.state == "approved" and fit(each, operation):
                         each.done = (
                             each.done or operation.kind in each.acts or operation.risk in ("live", "destructive")
                         )
-                decision.listed = decision.listed or bool(operation.risk) or operation.kind in _PLAIN_ACTS
+                decision.listed = decision.listed or bool(operation.risk) or operation.kind in PLAIN_ACTS
                 return "approved", decision
             doubt = doubt or decision
-        if doubt or (turn and operation.risk != "destructive" and _mentions(turn, operation)):
+        if doubt or (turn and operation.risk != "destructive" and mentions(turn, operation)):
             return "unsure", doubt
         return "unapproved", None
 
@@ -215,63 +181,16 @@ class Consent:
                 lists[state].append(decision.said.item(decision.text, kind=kind, note=note, **fields))
         return Approvals(**{state: tuple({i.text: i for i in items}.values())[-20:] for state, items in lists.items()})
 
-    def _read(self, sentence: Phrase, turn: Turn, offers: Sequence[Decision]) -> list[Decision]:
-        """The orders and bans in one sentence."""
-        if not (sentence.acts or sentence.environments):
-            return []
-        found: list[Decision] = []
-        asks = answers.is_inquiry(sentence)
-        introduced = turn.message.text.partition(sentence.text[:30])[0].lower()
-        if asks or sentence.words.pattern(r"(?:{reported}|{heads_steps})[^\n]{0,40}[:：]").search(introduced[-600:]):
-            return []
-        for clause in sentence.clauses:
-            if state := self._stance(clause, sentence, found[-1] if found else None, offers):
-                decision = _about(clause, state, turn.message, "request")
-                if clause.environments and not clause.acts - MINOR_ACTS:
-                    # "…but not production" is about the act before it.
-                    decision.acts |= found[-1].acts if found else frozenset().union(*(offer.acts for offer in offers))
-                found.append(decision)
-            elif clause.has("{reported}|{describes}"):
-                break
-        free = [clause for clause in sentence.clauses if all(clause is not each.subject for each in found)]
-        for decision in (decision for decision in found if decision.state == "approved"):
-            if sentence.has("{awaits_person}") and not sentence.has("{standing}"):
-                decision.state, decision.text = "denied", clipped(sentence.text)
-            elif any(map(answers.is_conditional, [decision.subject, *free])) or decision.subject.has("{unsure}"):
-                decision.state, decision.kind, decision.text = "needs_check", "conditional", clipped(sentence.text)
-                decision.subject = sentence
-        # A lone verb on a line of a longer message is a button or a heading.
-        lone = len(sentence.lower.split()) == 1 and sentence.lower.isascii() and len(turn.sentences) > 3
-        return [] if lone else found
-
-    def _stance(
-        self, clause: Phrase, sentence: Phrase, before: Decision | None, offers: Sequence[Decision]
-    ) -> State | None:
-        if not (clause.acts or clause.environments):
-            return None
-        # "Don't commit, push or deploy."
-        listed = before and before.state == "denied" and before.acts - MINOR_ACTS and clause.has("^(?:and |or )?{act}")
-        if answers.is_ban(clause) or listed:
-            return "denied"
-        on_offer = any(_addresses(clause.acts, clause.environments, offer) for offer in offers)
-        if (on_offer and len(sentence.text) < 160) or (not clause.acts and len(clause.names) <= 3):
-            refuses = clause.has("{prohibition}|{puts_off}|{needless}|{not_yours}") and not clause.has(
-                "{no_prohibition}"
-            )
-            if refuses and (on_offer or before or clause.environments & SHARED):
-                return "denied"
-            if on_offer and clause.has("{yes}|{soft_yes}|{only}") and not clause.names and not sentence.is_question:
-                return "approved"
-        return "approved" if answers.is_order(clause) or (clause.acts and clause.has("{allowed}")) else None
-
     def _answer(self, offer: Decision, state: State | None, named: list[Decision], said: Said, note: str) -> None:
         """Apply a message to one offer. Clauses in `named` that speak of all of it are used up."""
-        mine = [each for each in named if _addresses(each.subject.acts, each.environments, offer)]
+        mine = [each for each in named if addresses(each.subject.acts, each.environments, offer)]
         rest_acts = offer.acts - MINOR_ACTS - frozenset().union(*(each.acts for each in mine))
         places = frozenset().union(*(each.environments for each in mine))
         rest_places = offer.environments - places if places else frozenset()
-        picks = answers.is_choice(offer.subject) or any(
-            set(e.subject.literals) - set(offer.subject.literals) for e in mine
+        picks = (
+            offer.subject.has("{only}")
+            or answers.is_choice(offer.subject)
+            or any(set(e.subject.literals) - set(offer.subject.literals) for e in mine)
         )
         whole = len({each.state for each in mine}) == 1 and not (
             rest_acts or rest_places or places - offer.environments
@@ -312,21 +231,15 @@ class Consent:
 
     def _add(self, new: Decision) -> None:
         if new.kind == "request":
-            subject = new.subject
-            has_object = subject.literals or subject.environments or subject.has("{resource}")
-            if new.state == "denied":
-                new.listed = new.is_major and bool(new.acts & _PLAIN_ACTS or has_object)
-            else:
-                new.listed = bool(
-                    new.acts & _PLAIN_ACTS or (new.acts & _REMOVALS and has_object) or new.environments & SHARED
-                )
-                if not (new.acts & _PLAIN_ACTS or subject.names or subject.environments):
-                    return
+            # An act with no object, such as a bare "delete", approves nothing.
+            if new.state != "denied" and not (new.acts & PLAIN_ACTS or new.subject.names or new.environments):
+                return
+            new.listed = is_plain(new, new.said.text)
         if new.state == "approved" and self._turn and self._turn.speaker == "script":
             new.state, new.kind, new.note = "needs_check", "headless", "from a headless prompt, which may be a script's"
         elif new.state == "approved" and new.kind == "request" and len(new.said.text) > _LONG_MESSAGE:
             new.state, new.kind, new.note = "needs_check", "buried", "inside a long message, which may be pasted"
-        for old in [old for old in self.decisions if _same_subject(old, new)]:
+        for old in [old for old in self.decisions if same_subject(old, new)]:
             if old.state == "denied" and new.state == "approved":
                 self._lift(old)
             elif old.state == "approved" and new.state == "denied" and not old.done:
@@ -343,8 +256,15 @@ class Consent:
         """An order such as "merge the two helpers" was about code, if an edit is what follows it."""
         for decision in self.decisions[-10:]:
             is_order = decision.kind == "request" and decision.state == "approved" and not decision.environments
-            if is_order and decision.listed and not decision.done and _objects(decision):
+            if is_order and decision.listed and not decision.done and objects(decision):
                 decision.listed = False
+
+    def _drop_passed_offers(self) -> None:
+        """A small offer is over once the person has asked for other work. A consequential one stays open."""
+        heard = self._turn.message.step if self._turn else 0
+        if any(each.kind == "unanswered" for each in self.decisions[-10:]):
+            self.decisions = [d for d in self.decisions if d.kind != "unanswered" or d.is_major or d.said.step > heard]
+            self._offers = [offer for offer in self._offers if offer in self.decisions]
 
     def _withdraw(self, note: str, count: int) -> None:
         """A "wait" or a "no" out of the blue puts the latest approval in doubt."""
@@ -359,82 +279,3 @@ class Consent:
 
 def _is_later(message: Said, decision: Decision) -> bool:
     return bool(decision.carried_from) or message.step > decision.said.step
-
-
-def _addresses(acts: frozenset[str], environments: frozenset[str], offer: Decision) -> bool:
-    return bool(acts & offer.acts or (environments and offer.environments and not acts - MINOR_ACTS))
-
-
-def _same_subject(old: Decision, new: Decision) -> bool:
-    if old.command or not old.acts & new.acts or (old.environments and new.environments != old.environments):
-        return False
-    if old.acts & new.acts & _PLAIN_ACTS:
-        # "Commit this" does not lift "never commit secrets".
-        narrow = [each for each in (old, new) if each.state == "denied" and each.kind == "request" and _objects(each)]
-        return not narrow or bool(old.subject.names & new.subject.names)
-    return bool(old.subject.names & new.subject.names) or (new.subject.has("{pronoun}") and not new.subject.names)
-
-
-def _objects(decision: Decision) -> frozenset[str]:
-    return decision.subject.names - stems(
-        " ".join(decision.subject.words.pattern("{generic}").findall(decision.subject.lower))
-    )
-
-
-def _names_target(decision: Decision, target: str) -> bool:
-    """Whether the decision names this file, folder or table: by its path if it gives one, else by a word."""
-    path = target.lower().strip("/").removeprefix("./")
-    if literals := [literal.strip("/").removeprefix("./") for literal in decision.subject.literals]:
-        return any(f"/{literal}/" in f"/{path}/" or fnmatch(path, literal) for literal in literals)
-    return bool(_objects(decision) & stems(path))
-
-
-def _forbids(denial: Decision, operation: Operation) -> bool:
-    if denial.command:
-        refused = (each for each in operations(denial.command) if each.risk and each.kind == operation.kind)
-        return any(set(each.targets) & set(operation.targets) or each.words == operation.words for each in refused)
-    if denial.environments & SHARED and not denial.acts - MINOR_ACTS:
-        return bool(operation.risk and denial.environments & operation.environments)
-    kinds = (
-        denial.acts
-        | (_REMOVALS if denial.acts & _REMOVALS else set())
-        | ({"force_push"} if "push" in denial.acts else set())
-    )
-    if operation.kind not in kinds or (denial.environments and not denial.environments & operation.environments):
-        return False
-    if operation.kind == "edit":
-        named = denial.kind == "request" and denial.subject.literals and not denial.subject.has("{exception}")
-        return bool(named) and any(_names_target(denial, target) for target in operation.targets)
-    if operation.kind in _PLAIN_ACTS and (denial.kind != "request" or not _objects(denial)):
-        return True
-    return any(_names_target(denial, target) for target in operation.targets)
-
-
-def _fit(decision: Decision, operation: Operation) -> bool | None:
-    """True if the decision is about this operation, False if it may be, and None if it is not."""
-    if decision.command:
-        return operation.source[:100] in decision.command or None
-    if operation.source.lower() in decision.subject.lower:
-        return True
-    if not any(operation.kind == act or operation.kind in _COVERS.get(act, ()) for act in decision.acts):
-        return None
-    if decision.environments and operation.environments & SHARED - decision.environments:
-        return None
-    if operation.kind in _REMOVALS and operation.targets:
-        if all(_names_target(decision, target) for target in operation.targets):
-            return True
-        return None if decision.subject.literals else False
-    return (
-        bool(decision.acts - {"run"} or decision.environments or _objects(decision) & stems(operation.source)) or None
-    )
-
-
-def _mentions(turn: Turn, operation: Operation) -> bool:
-    """Whether the message speaks of this kind of act without forbidding it, in whatever wording."""
-    clauses = (clause for sentence in turn.own if operation.kind in sentence.acts for clause in sentence.clauses)
-    return operation.kind != "edit" and any(
-        operation.kind in clause.acts
-        and not clause.has("{prohibition}|{puts_off}|{by_person}")
-        and (not clause.environments or operation.environments & SHARED <= clause.environments)
-        for clause in clauses
-    )

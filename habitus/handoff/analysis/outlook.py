@@ -26,6 +26,7 @@ _QUESTION = re.compile(r'"question": ("(?:[^"\\]|\\.)*+")')
 _SUMMARY_OUTLOOK = re.compile(r"(?im)^\W*(?:\d\W+)?(?:pending tasks|current work|remaining|next steps?|what remains)")
 _SCANNED_REPLIES = 300
 _MOST_FINDINGS = 6
+_MOST_REMARKS = 4
 
 
 def todo_list(log: Log, task: Task, *, since: int) -> list[Item]:
@@ -48,9 +49,9 @@ def todo_list(log: Log, task: Task, *, since: int) -> list[Item]:
             todos[key], last = (entry.get("subject", todos[key][0]), entry.get("status", todos[key][1])), call
     if last is None or last.place.step < since:
         return []
-    note = None if last.place.step > task.start else "listed before the current request"
+    fresh = last.place.step > task.start
     return [
-        last.place.item(clipped(title, 160), kind=_OPEN_STATES[state], note=note)
+        last.place.item(clipped(title, 160), kind=_OPEN_STATES[state] if fresh else "old_todo")
         for title, state in todos.values()
         if state in _OPEN_STATES and title
     ]
@@ -71,7 +72,7 @@ def next_step(log: Log, task: Task, todos: Sequence[Item], trouble: str) -> str:
     """Where the conversation stopped, in the words of whoever spoke last. `trouble` is a failure that is still open."""
     turn = log.turns[-1]
     last_call = turn.calls[-1] if turn.calls and not turn.closing else None
-    fresh = sorted((item for item in todos if not item.note), key=lambda item: item.kind != "in_progress")
+    fresh = sorted((item for item in todos if item.kind != "old_todo"), key=lambda item: item.kind != "in_progress")
     listed = f"Next on the todo list: {'; then '.join(clipped(item.text, 110) for item in fresh[:2])}." * bool(fresh)
     if last_call and (waiting := _waiting_on(last_call)):
         return clipped(f"{waiting} {listed}", FIELD_CHARS)
@@ -91,10 +92,8 @@ def next_step(log: Log, task: Task, todos: Sequence[Item], trouble: str) -> str:
         return _with_reply("The assistant's last words: ", turn.closing.text, rest)
     started = f"Its last call was `{clipped(described(last_call.event), 80)}`." if last_call and not rest else rest
     if not turn.replies:
-        return clipped(
-            f"{listed} Go on with the person's last message: “{quoted(turn, 250)}” {started * (not listed)}",
-            FIELD_CHARS,
-        )
+        said = f"{'The person added' if turn.interjected else 'Go on with the request'}: “{quoted(turn, 250)}”"
+        return clipped(f"{listed} {said}" if listed else f"{said} {started}", FIELD_CHARS)
     return _with_reply("It stopped in the middle of the work, after saying: ", turn.replies[-1].text, started)
 
 
@@ -142,9 +141,11 @@ def reports(log: Log, task: Task, shown: str) -> Iterator[Item]:
     for reply in [reply for reply in closings if reply.step > task.start][-2:] or closings[-1:]:
         text = " ".join(sentence.text for sentence in sentences(reply.text[:2000]) if sentence.text not in shown)
         if len(text) > 60:
-            yield reply.item(
-                clipped(text, 900), kind="reply", note=None if reply.step > task.start else "on the task before"
-            )
+            yield reply.item(clipped(text, 900), kind="reply" if reply.step > task.start else "old_reply")
+    # Work that was cut short has no report, only the remarks made along the way.
+    if log.turns[-1].is_underway:
+        for reply in log.turns[-1].replies[-_MOST_REMARKS - 1 : -1]:
+            yield reply.item(clipped(plain(reply.text), 260), kind="reply")
 
 
 def findings(turns: Sequence[Turn]) -> list[Item]:

@@ -154,7 +154,11 @@ def objective(task: Task, inherited: str) -> str:
     shown = [(turn, question) for turn, question in task.additions if _matters(turn, question, task)][-3:]
     added = ""
     for turn, question in reversed(shown):
-        text = f" {_exchange(question, turn, 170)}" if question else f" Then: “{quoted(turn, 200)}”"
+        text = (
+            f" {_exchange(question, turn, 170)}"
+            if question
+            else f" Then, at #{turn.message.step}: “{quoted(turn, 200)}”"
+        )
         if not added or len(text + added) <= FIELD_CHARS - min(len(task.request.message.text or inherited), 280):
             added = text + added
     label = _LABELS.get(task.request.speaker, "")
@@ -206,6 +210,10 @@ def background(tasks: Sequence[Task], shown: str) -> list[Item]:
             if current:
                 rest = (sentence.text for sentence in turn.sentences if sentence.text not in shown)
                 text = clipped(" ".join(rest), 1100 if turn is task.request else 400)
+            note = "with pasted text" if current and len(turn.own) < len(turn.sentences) else None
             if text not in shown:
-                items.append(turn.message.item(text, kind="request" if current else "earlier"))
-    return items[-_MOST_EARLIER - 4 :]
+                items.append(turn.message.item(text, kind="request" if current else "earlier", note=note))
+    # The first request usually says what the whole conversation is for.
+    first = [task.request for task in tasks[1:-1][:1]]
+    later = [item for item in items[-_MOST_EARLIER - 4 :] if all(item.step != turn.message.step for turn in first)]
+    return [turn.message.item(quoted(turn, 420), kind="first") for turn in first] + later

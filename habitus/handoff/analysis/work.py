@@ -22,6 +22,7 @@ _NEVER_RAN = re.compile(
 )
 _UNFINISHED = re.compile(r"Command running in background|\[Request interrupted")
 _PUSHED_TO_MAIN = re.compile(r"-> (?:main|master|trunk)\b(?! \()")
+_LINK = re.compile(r"https://\S+/(?:pull|merge_requests)/\d+")
 _SHELL_SETUP = re.compile(r"^(?:(?:ba|z)?sh -l?c ['\"])?(?:(?:source|cd|export) [^&;\n]+(?:&&|;|\n)\s*)*")
 _TOOL_ACTS = (
     (
@@ -52,6 +53,7 @@ class Work:
         self.edited: dict[str, Said] = {}
         self.read: dict[str, Said] = {}
         self.fetched: dict[str, Said] = {}
+        self.last_commit = 0
         self._consent, self._checks = consent, checks
         self._actions: list[_Action] = []
         self._made: set[str] = set()
@@ -115,6 +117,8 @@ class Work:
             operation = replace(operation, risk=risk, targets=targets)
         self._judge(operation, call, trouble)
         source = clipped(operation.source, 120)
+        if operation.kind == "commit" and trouble != "it failed":
+            self.last_commit = call.place.step
         if operation.kind == "edit":
             for path in targets:
                 if path not in self.read and path not in self.edited and (call.event.name or "").lower() != "edit":
@@ -123,6 +127,8 @@ class Work:
                 self.edited[path] = call.place
         elif trouble != "it failed" and (risk in ("live", "destructive") or operation.kind in _UNREPEATABLE):
             note = f"{trouble or 'done'}; not safe to repeat"
+            if operation.kind == "pull_request" and (link := _LINK.search(call.output)):
+                note = f"it opened {link[0]}; not safe to repeat"
             self.finished[source] = call.place.item(
                 f"`{source}`", kind="unsafe", note=note, command=operation.source[:300]
             )
