@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from habitus.store.apps import as_shared
 from habitus.store.db.identifiers import fingerprint
 from habitus.store.tables.every import Tables
 
@@ -27,6 +26,7 @@ def update_memories(store: Tables) -> None:
     if not (went_back or placing != db.meta("placing") or db.value("SELECT 1 FROM unsettled LIMIT 1")):
         return
     from habitus.extractors.history.build import build_memories
+    from habitus.store.apps import as_shared
 
     with db.writing():
         if went_back:

@@ -79,7 +79,7 @@ class Checks:
         """Take in the operations of one call, and return whether it failed."""
         checks, output = [operation for operation in done if operation.check], call.output
         # A pipe or `|| true` hides the exit status, but not the summary.
-        failed = bool(call.result and call.result.failed) or bool(checks and _FAILURE.search(output))
+        failed = bool(call.result and call.result.failed) or bool(checks and _shows_failure(output))
         for operation in done:
             if operation.check:
                 self._checked(
@@ -114,7 +114,7 @@ class Checks:
         # A failure stays until its own command, or a wider one, runs again. Any other run gives way to the next.
         self._runs = {
             key: old
-            for key, old in list(self._runs.items())[-30:]
+            for key, old in list(self._runs.items())[-20:]
             if not (_includes(check, old.operation) or (old.state == "pending" and old.operation.check == check.check))
         }
         self._runs[check.words] = run
@@ -201,6 +201,12 @@ class Checks:
                     yield reply.item(clipped(sentence.text), kind="unchecked", note="the assistant's word")
                 elif named - ran and sentence.has(_CLAIM) and not sentence.has(r"{hedge}|\bci\b"):
                     yield reply.item(clipped(sentence.text), kind="claim", note="claimed, with no run behind it")
+
+
+def _shows_failure(output: str) -> bool:
+    """The plain search first, which spares most output the slow pattern."""
+    lowered = output.lower()
+    return any(sign in lowered for sign in ("fail", "err", "not ok", "traceback")) and bool(_FAILURE.search(output))
 
 
 def _is_no_code(path: str, call: Call) -> bool:

@@ -43,6 +43,8 @@ class Consent:
         """The denials that the person has since taken back."""
         self._offers: list[Decision] = []
         self._turn: Turn | None = None
+        self._has_edited = False
+        """Whether a file was edited in the current turn."""
 
     def inherit(self, earlier: Contract, *, approvals: bool) -> None:
         """Take over an earlier conversation's decisions. Without `approvals`, each of those needs a check."""
@@ -73,6 +75,7 @@ class Consent:
     def hear(self, turn: Turn, plan: Phrase | None = None) -> None:
         """Take in a message. `plan` is what the assistant had just said it would do, which can only be refused."""
         self._turn, offers = turn, [offer for offer in self._offers if offer.state == "needs_check"]
+        self._has_edited = False
         said, before = turn.own, len(self.decisions)
         if not said:
             return
@@ -125,10 +128,13 @@ class Consent:
     def judge(self, operation: Operation, at: datetime, *, checks_pass: bool) -> tuple[Standing, Decision | None]:
         """Whether the person allowed an operation, and the decision that says so. The latest one wins."""
         turn, doubt = self._turn, None
-        if operation.kind == "edit":
+        is_edit = operation.kind == "edit"
+        if is_edit and not self._has_edited:
+            self._has_edited = True
             self._unlist_code_tasks()
             self._drop_passed_offers()
-        for decision in reversed(self.decisions):
+        # An edit needs no approval, so only a ban bears on it.
+        for decision in reversed([each for each in self.decisions if each.state == "denied" or not is_edit]):
             if decision.state == "denied" and forbids(decision, operation):
                 if not (turn and _is_later(turn.message, decision) and mentions(turn, operation)):
                     return "denied", decision
@@ -262,9 +268,8 @@ class Consent:
     def _drop_passed_offers(self) -> None:
         """A small offer is over once the person has asked for other work. A consequential one stays open."""
         heard = self._turn.message.step if self._turn else 0
-        if any(each.kind == "unanswered" for each in self.decisions[-10:]):
-            self.decisions = [d for d in self.decisions if d.kind != "unanswered" or d.is_major or d.said.step > heard]
-            self._offers = [offer for offer in self._offers if offer in self.decisions]
+        self.decisions = [d for d in self.decisions if d.kind != "unanswered" or d.is_major or d.said.step > heard]
+        self._offers = [offer for offer in self._offers if offer in self.decisions]
 
     def _withdraw(self, note: str, count: int) -> None:
         """A "wait" or a "no" out of the blue puts the latest approval in doubt."""

@@ -31,7 +31,7 @@ PLAIN_ACTS = frozenset(
 """Their object is the work at hand. Any other act must name one."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Decision:
     state: State
     text: str
@@ -129,8 +129,10 @@ def fit(decision: Decision, operation: Operation) -> bool | None:
 
 def mentions(turn: Turn, operation: Operation) -> bool:
     """Whether the message speaks of this kind of act without forbidding it, in whatever wording."""
+    if operation.kind == "edit":
+        return False
     clauses = (clause for sentence in turn.own if operation.kind in sentence.acts for clause in sentence.clauses)
-    return operation.kind != "edit" and any(
+    return any(
         operation.kind in clause.acts
         and not clause.has("{prohibition}|{puts_off}|{by_person}")
         and (not clause.environments or operation.environments & SHARED <= clause.environments)

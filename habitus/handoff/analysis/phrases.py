@@ -90,6 +90,7 @@ def _unwrapped(text: str) -> str:
     return _WRAPPED.sub(lambda gap: " " * (gap.string[gap.start() - 1] not in "-/"), _LINK.sub(r"\1", text))
 
 
+@lru_cache(maxsize=512)
 def sentences(text: str, words: Words | None = None, *, own: bool = True) -> list[Phrase]:
     words = words or words_for(text)
     lines = (_BULLET.sub("", " ".join(line.split())) for line in plain(text).splitlines())
