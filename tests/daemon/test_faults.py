@@ -17,6 +17,8 @@ from habitus.store.tables.memories import SHOWN
 from tests.support.claude_log import START, Conversation
 from tests.support.processes import eventually, is_alive, start, worker_process
 
+pytestmark = pytest.mark.slow
+
 SAID = [
     "From now on always indent with tabs.",
     "We decided to use PostgreSQL for the database.",

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import psutil
+import pytest
 
 from habitus.core.facade import Habitus
 from habitus.core.health import daemon_state, devices
@@ -11,6 +12,8 @@ from habitus.store.tables.journal import Selection
 from tests.support.claude_log import Conversation
 from tests.support.processes import eventually, is_alive, worker_process
 from tests.support.records import say
+
+pytestmark = pytest.mark.slow
 
 
 def typed(habitus):

@@ -12,6 +12,8 @@ from habitus.errors import HabitusError
 from tests.support.processes import eventually
 from tests.support.records import say
 
+pytestmark = pytest.mark.slow
+
 CONFIG = """<configuration version="36">
 <folder id="habitus" path="{folder}" rescanIntervalS="1" fsWatcherEnabled="false">
   <device id="{me}"/><device id="{peer}"/><minDiskFree unit="%">0</minDiskFree>

@@ -10,6 +10,8 @@ from tests.support.claude_log import START, Conversation
 from tests.support.reviewing import put, texts
 from tests.support.terminal import Terminal
 
+pytestmark = pytest.mark.slow
+
 RULE = "Never commit without asking me first."
 
 

@@ -12,6 +12,8 @@ from habitus.system.paths import Paths
 from tests.support.claude_log import Conversation
 from tests.support.records import say
 
+pytestmark = pytest.mark.slow
+
 KEPT, FORGOTTEN, REJECTED = "Sign every commit", "Never mention zebras", "Write in haiku"
 
 

@@ -4,10 +4,13 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from habitus.ui.mcp.conversations import QUOTE_CHARS, excerpt
 from tests.support.claude_log import START, Conversation
+
+pytestmark = pytest.mark.slow
 
 
 @asynccontextmanager

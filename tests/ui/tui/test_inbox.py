@@ -1,8 +1,11 @@
+import pytest
 from rich.cells import cell_len
 from textual import events
 
 from habitus.core.facade import Habitus
 from tests.support.reviewing import SHOP, press, put, reviewing, screen_text, texts
+
+pytestmark = pytest.mark.slow
 
 UV, VIETNAMESE, CHINESE = "Use uv, not pip.", "Đừng thêm thư viện mới.", "以后代码注释都用英文。"
 

@@ -5,6 +5,8 @@ from habitus.handoff.service.handoffs import Handoffs
 from tests.support.records import event
 from tests.support.reviewing import SHOP, press, put, reviewing, screen_text, texts
 
+pytestmark = pytest.mark.slow
+
 SHORT, BRIEF, EXPLAIN = "Keep answers short.", "Be brief in answers.", "Explain every step."
 
 

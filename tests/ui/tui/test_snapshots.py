@@ -6,6 +6,8 @@ from habitus.ui.tui.app import ReviewApp
 from scripts.screenshot import portable
 from tests.support.reviewing import SHOP, press
 
+pytestmark = pytest.mark.slow
+
 SMALL, LARGE = (80, 24), (130, 30)
 SCREENS = {
     "inbox": (SMALL, ["down", "space", "home"]),
