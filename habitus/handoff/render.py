@@ -56,7 +56,8 @@ def markdown(contract: Contract, budget: int) -> str:
     lines = list(_lines(contract))
     ranks: dict[int, float] = {}
     newer: Counter[str] = Counter()
-    for number, line in reversed(list(enumerate(lines))):
+    # A todo list is in the order of work, so its first line is the one that matters most.
+    for number, line in sorted(enumerate(lines), key=lambda each: each[0] if "todo" in each[1].group else -each[0]):
         first, step = _RANKS.get(line.group, _RANKS["wish"])
         ranks[number] = first + step * newer[line.group]
         newer[line.group] += 1

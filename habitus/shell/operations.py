@@ -81,13 +81,21 @@ def environments(text: str) -> frozenset[str]:
 def operations(line: str) -> tuple[Operation, ...]:
     found: list[Operation] = []
     exported: tuple[str, ...] = ()
-    checked = False
+    checked = in_scratch = False
     for name in _TEMPORARY.findall(line):
         line = re.sub(rf"\$(?:{name}\b|\{{{name}\}})", f"/tmp/{name}", line)
     for command in commands(line.replace("\r\n", "\n")):
         exported += () if command.words else command.setting
         checked = checked and command.joined_by in ("&&", "|")
+        if command.program == "cd":
+            in_scratch = _is_regenerated(" ".join(command.words[1:]))
         own = _operations_of(command, exported, checked)
+        if (
+            in_scratch
+            and command.program == "rm"
+            and not any(word[:1] in "/~$" or ".." in word for word in command.words[1:])
+        ):
+            own = tuple(replace(operation, risk="") for operation in own)
         found += own
         checked = checked or any(operation.check for operation in own)
     return tuple(found)
@@ -133,7 +141,7 @@ def _effects(command: Command) -> Iterator[_Effect]:
 
 
 def is_precious(path: str) -> bool:
-    return bool(_pattern(_data()["precious"]).search(path.lower()))
+    return bool(_pattern(_data()["precious"]).search(path.lower().removeprefix("./")))
 
 
 def _is_regenerated(path: str) -> bool:
@@ -150,7 +158,8 @@ def _removal(command: Command, operands: tuple[str, ...]) -> _Effect | None:
         return None
     deep = command.program == "rimraf" or any(map(_RECURSIVE.fullmatch, words))
     lasting = [path for path in operands if not _is_regenerated(path)]
-    precious = any(map(is_precious, lasting))
+    # One named file is precious for what it is, and a folder or a pattern also for where it is.
+    precious = any(is_precious(path if deep or "*" in path else path.rpartition("/")[2]) for path in lasting)
     grave = not operands or precious or (lasting and (deep or command.remote))
     return "delete", "destructive" if grave else "", tuple(lasting) or operands
 

@@ -75,6 +75,8 @@ COMMANDS = {
         'jar=$(mktemp); curl -c "$jar" localhost; rm -f "$jar"',
         "git push --force-with-lease origin topic",
         "git stash drop",
+        "rm -f data/raw/pages.json ~/.tool/state/marker",
+        "cd /tmp/probe && rm -rf out2",
         "ruby -c db/seeds.rb",
         "ruby -e 'puts File.read(\"docs/production.md\").size'",
         "python tidy.py docs/prd.md",

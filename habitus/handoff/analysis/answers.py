@@ -29,8 +29,10 @@ def offers_in(reply: str) -> list[Phrase]:
             continue
         bare = Phrase(part.words.pattern("{offer}|{awaiting}").sub(" ", part.lower), part.words)
         if not (bare.acts or bare.names or bare.environments):
-            steps = [each for each in parts[max(place - 4, 0) : place] if not each.is_question]
-            planned = [each for each in steps[:-1] if each.acts - MINOR_ACTS and each.has("{intent}|^{act}")]
+            steps = [each for each in parts[max(place - 6, 0) : place] if not each.is_question]
+            planned = [
+                each for each in steps[:-1] if each.acts - MINOR_ACTS and each.has("{intent}|^\\W*(?:{lead}\\W*)?{act}")
+            ]
             part = Phrase(" ".join(each.text for each in [*planned, *steps[-1:], part]), part.words)
         elif place and part.has("^[^,]{0,40}{pronoun}") and not (part.literals or parts[place - 1].is_question):
             # What "them" stands for is in a sentence before. That names the object, and adds no act.

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from habitus.handoff.analysis.phrases import clipped, ending, plain, sentences
 from habitus.handoff.analysis.task import FIELD_CHARS, Task, closing_question, quoted
 from habitus.handoff.analysis.turns import Call, Log, Turn
-from habitus.handoff.analysis.words import words_for
+from habitus.handoff.analysis.words import lowered, words_for
 from habitus.handoff.analysis.work import described
 from habitus.handoff.contract import UNKNOWN, Item
 
@@ -80,7 +80,7 @@ def next_step(log: Log, task: Task, todos: Sequence[Item], trouble: str) -> str:
         if not turn.message.text:
             return f"{UNKNOWN} Nothing is recorded as open; ask the person."
         question = closing_question(log.turns[-2]) if len(turn.message.text) < 120 else ""
-        answers = f" It follows the question “{ending(question, 200)}”" if question else ""
+        answers = f" It follows the question “{ending(question, 240)}”" if question else ""
         for call in log.turns[-2].calls[-1:]:
             if call.permission == "denied" and not log.turns[-2].closing:
                 answers = f" They had just rejected `{clipped(described(call.event), 120)}`."
@@ -93,6 +93,8 @@ def next_step(log: Log, task: Task, todos: Sequence[Item], trouble: str) -> str:
     started = f"Its last call was `{clipped(described(last_call.event), 80)}`." if last_call and not rest else rest
     if not turn.replies:
         said = f"{'The person added' if turn.interjected else 'Go on with the request'}: “{quoted(turn, 250)}”"
+        if len(turn.message.text) < 40 and len(log.turns) > 1 and (question := closing_question(log.turns[-2])):
+            said = f"Go on with what the person answered “{quoted(turn, 40)}” to: “{question}”"
         return clipped(f"{listed} {said}" if listed else f"{said} {started}", FIELD_CHARS)
     return _with_reply("It stopped in the middle of the work, after saying: ", turn.replies[-1].text, started)
 
@@ -155,7 +157,7 @@ def findings(turns: Sequence[Turn]) -> list[Item]:
     spoken += [(turn.message, "the person's word") for turn in turns[-40:] if len(turn.message.text) < 600]
     for said, whose in sorted(spoken, key=lambda pair: pair[0].step):
         words = words_for(said.text)
-        if not words.pattern("{cause}|{dead_end}").search(said.text[:3000].lower()):
+        if not words.pattern("{cause}|{dead_end}").search(lowered(said.text[:3000])):
             continue
         parts = sentences(said.text[:3000], words)
         for place, sentence in enumerate(parts):

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from habitus.extractors.language.own_words import stretches
-from habitus.handoff.analysis.words import Words, words_for
+from habitus.handoff.analysis.words import Words, lowered, words_for
 from habitus.text.strings import CJK
 
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
@@ -31,7 +31,7 @@ class Phrase:
         self.text, self.words = text, words
         self.own = own
         """False for what was pasted or quoted."""
-        self.lower = _QUOTATION.sub("“”", text[:700].lower().replace("’", "'"))
+        self.lower = _QUOTATION.sub("“”", lowered(text[:700]))
 
     def has(self, template: str) -> bool:
         return self.words.pattern(template).search(self.lower) is not None
@@ -70,7 +70,7 @@ class Phrase:
     @cached_property
     def clauses(self) -> list[Phrase]:
         """Its parts between commas and words such as "but". Each keeps the word that opens it."""
-        joints = self.words.pattern(r"[,;，、]\s*|\.\.\.\s*|\s+[-–—]+\s+|(?={joint})").finditer(self.text.lower())
+        joints = self.words.pattern(r"[,;，、]\s*|\.\.\.\s*|\s+[-–—]+\s+|(?={joint})").finditer(lowered(self.text))
         cuts = sorted({0, len(self.text), *(at for joint in joints for at in joint.span())})
         parts = (self.text[start:end].strip(" ,;，、-–—") for start, end in pairwise(cuts))
         return [Phrase(part, self.words, own=self.own) for part in parts if part.strip(". ")]
@@ -78,7 +78,7 @@ class Phrase:
 
 def stems(text: str) -> frozenset[str]:
     """The words of `text`, cut so that "backups" and "backup" compare equal."""
-    return frozenset(term[:-1] if len(term) > 3 and term[-1] == "s" else term for term in _TERM.findall(text.lower()))
+    return frozenset(term[:-1] if len(term) > 3 and term[-1] == "s" else term for term in _TERM.findall(lowered(text)))
 
 
 def plain(text: str) -> str:
@@ -107,8 +107,24 @@ def typed_sentences(message: str) -> list[Phrase]:
     text = _unwrapped(text)
     if "\n" not in text and len(text) < 400 and text[:1] not in "<[":
         return sentences(text, words)
-    lines = ((text[part.start : part.end], part.cut) for part in stretches(text))
-    return [found for line, cut in lines if "\n" not in line for found in sentences(line, words, own=not cut)]
+    lines = [(text[part.start : part.end], not part.cut) for part in stretches(text)]
+    if is_page(text):
+        # The person's own words, if any, stand above or below it.
+        lines = [
+            (line, own and place in (0, len(lines) - 1) and not _is_label(line))
+            for place, (line, own) in enumerate(lines)
+        ]
+    return [found for line, own in lines if "\n" not in line for found in sentences(line, words, own=own)]
+
+
+def is_page(text: str) -> bool:
+    """Whether the text is mostly labels and buttons, as when a web page was copied."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return len(lines) > 8 and sum(map(_is_label, lines)) > len(lines) * 0.6
+
+
+def _is_label(line: str) -> bool:
+    return len(line.split()) < 4 and len(line.encode()) < 30 and not _BULLET.match(line) and line[-1] not in ".?:。？："
 
 
 def clipped(text: str, most: int = 240) -> str:

@@ -19,6 +19,7 @@ FIELD_CHARS = 590
 """The most for the objective and for the next step."""
 _SHORT_CHARS = 120
 _ASIDE_CHARS = 240
+_QUESTION_CHARS = 260
 _MOST_EARLIER = 8
 _LABELS = {"agent": "Delegated by another agent: ", "script": "From a headless prompt: "}
 
@@ -62,13 +63,13 @@ def tasks_of(turns: Sequence[Turn], *, continued: bool) -> list[Task]:
 
 
 def closing_question(turn: Turn) -> str:
-    """The question with which the assistant ended its turn, after the sentence before it if it is a short one."""
-    tail = turn.closing.text[-700:] if turn.closing else ""
-    last = sentences(tail)[-3:] if "?" in tail or "？" in tail else []
-    for place in reversed(range(len(last))):
-        if last[place].is_question:
-            with_before = place and len(last[place].text) < 40
-            return " ".join(sentence.text for sentence in last[place - bool(with_before) : place + 1])
+    """The question with which the assistant ended its turn. A short one comes with what it refers to."""
+    tail = turn.closing.text[-900:] if turn.closing else ""
+    said = sentences(tail) if "?" in tail or "？" in tail else []
+    for place in reversed(range(max(len(said) - 3, 0), len(said))):
+        if said[place].is_question:
+            start = place if len(said[place].names) > 3 or said[place].acts - MINOR_ACTS else max(place - 6, 0)
+            return ending(" ".join(sentence.text for sentence in said[start : place + 1]), _QUESTION_CHARS)
     return ""
 
 
@@ -100,9 +101,9 @@ def _is_thin(turn: Turn) -> bool:
     said = Phrase(text, words_for(text))
     idle = " ".join(said.words.pattern("{no}|{resume}|{lead}").findall(said.lower))
     names = said.names - stems(idle)
-    if not names or re.fullmatch(r"https?://\S+", text):
+    if not names or (len(names) == 1 and said.has("^{soft_yes}")) or re.fullmatch(r"[!-~]+", text):
         return True
-    return len(names) <= 2 and (said.has("{refers_back}") or bool(opening_answers(turn.own)))
+    return len(names) <= 2 and (said.has(r"{refers_back}|^(?:{lead}\W*){0,2}{yes}") or bool(opening_answers(turn.own)))
 
 
 def _answers(turn: Turn, before: Turn) -> bool:
@@ -124,8 +125,9 @@ def _adds_to(turn: Turn, task: Task, *, is_last: bool) -> bool:
     if not turn.own:
         # A pasted error or page belongs to the task. A pasted brief is a new one.
         return text[0] not in "#>"
-    lines = text.splitlines()
-    if len(lines) > 8 and sum(len(line.split()) < 4 for line in lines) > len(lines) * 0.7 and len(lines[0].split()) < 4:
+    # While a request is still being planned, each round of remarks on the plan belongs to it.
+    asks = any(sentence.is_question for sentence in task.request.own)
+    if not asks and all(closing_question(each) and not each.edits for each in (*task.turns, turn)):
         return True
     led_to_work = bool(turn.calls) or (is_last and not turn.replies)
     mere_talk = not led_to_work and len(text) <= _ASIDE_CHARS and any(each.calls for each in task.turns)
@@ -155,7 +157,7 @@ def objective(task: Task, inherited: str) -> str:
     added = ""
     for turn, question in reversed(shown):
         text = (
-            f" {_exchange(question, turn, 170)}"
+            f" {_exchange(question, turn, _QUESTION_CHARS if len(turn.message.text) < 40 else 170)}"
             if question
             else f" Then, at #{turn.message.step}: “{quoted(turn, 200)}”"
         )

@@ -59,12 +59,23 @@ class Words:
 _words = cache(Words)
 
 
+def lowered(text: str) -> str:
+    """`text` as the patterns read it. Its length does not change, except for a few rare capitals."""
+    return text.lower() if text.isascii() else text.lower().translate(_variants())
+
+
+@cache
+def _variants() -> dict[int, int]:
+    pairs = [("’", "'"), *(data["variants"] for data in _languages().values() if "variants" in data)]
+    return {code: plain for old, new in pairs for code, plain in str.maketrans(old, new).items()}
+
+
 def words_for(text: str) -> Words:
     """The patterns of English, and of each other language that shows in `text`."""
-    lowered, choice = text[:2000].lower(), []
+    start, choice = text[:2000].lower(), []
     for file, data in _languages().items():
-        if re.search(data["letters"], lowered):
+        if re.search(data["letters"], start):
             choice.append((file, False))
-        elif "bare" in data and re.search(data["bare" if len(text) > _SHORT_CHARS else "bare_short"], lowered):
+        elif "bare" in data and re.search(data["bare" if len(text) > _SHORT_CHARS else "bare_short"], start):
             choice.append((file, True))
     return _words(tuple(choice))

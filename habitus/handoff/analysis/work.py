@@ -23,7 +23,7 @@ _NEVER_RAN = re.compile(
 _UNFINISHED = re.compile(r"Command running in background|\[Request interrupted")
 _PUSHED_TO_MAIN = re.compile(r"-> (?:main|master|trunk)\b(?! \()")
 _LINK = re.compile(r"https://\S+/(?:pull|merge_requests)/\d+")
-_SHELL_SETUP = re.compile(r"^(?:(?:ba|z)?sh -l?c ['\"])?(?:(?:source|cd|export) [^&;\n]+(?:&&|;|\n)\s*)*")
+_SHELL_SETUP = re.compile(r"^(?:(?:ba|z)?sh -l?c ['\"])?(?:(?:(?:source|cd|export) [^&;\n]+(?:&&|;|\n)|#.*\n)\s*)*")
 _TOOL_ACTS = (
     (
         "delete",
@@ -56,6 +56,8 @@ class Work:
         self.last_commit = 0
         self._consent, self._checks = consent, checks
         self._actions: list[_Action] = []
+        self._creations: dict[str, str] = {}
+        """By program: its `create` commands, with their output."""
         self._made: set[str] = set()
         """The files and folders that the conversation created, and so may delete."""
 
@@ -95,6 +97,14 @@ class Work:
             if operation.kind in ("read", "fetch"):
                 seen = self.read if operation.kind == "read" else self.fetched
                 seen.update((_relative(target, call.event), call.place) for target in operation.targets)
+            elif (
+                not failed
+                and any(word.startswith("create") for word in operation.words[1:4])
+                and not operation.risk
+                and operation.kind == "other"
+            ):
+                program = operation.words[0]
+                self._creations[program] = self._creations.get(program, "")[-20_000:] + what + call.output
             elif operation.words[:1] == ("mkdir",):
                 self._made.update(_relative(word, call.event) for word in operation.words[1:] if not is_precious(word))
             elif operation.kind not in ("check", "other") and not (operation.conditional and failed):
@@ -109,7 +119,7 @@ class Work:
     def _weigh(self, operation: Operation, call: Call, trouble: str) -> None:
         targets = tuple(_relative(target, call.event) for target in operation.targets)
         risk = operation.risk
-        if operation.kind == "delete" and targets and all(map(self._is_own, targets)):
+        if operation.kind == "delete" and targets and (all(map(self._is_own, targets)) or self._created(operation)):
             risk = ""
         elif operation.kind == "push" and _PUSHED_TO_MAIN.search(call.output):
             risk = risk or "guarded"
@@ -170,6 +180,11 @@ class Work:
         seen = [name for name in (*self.read, *self.edited) if name.startswith(under)]
         return bool(seen) and not is_precious(path) and self._made.issuperset(seen)
 
+    def _created(self, removal: Operation) -> bool:
+        """Whether the conversation made the cloud resource that it removes: a `create`, or its output, names it."""
+        created, name = self._creations.get(removal.words[0], ""), next(iter(removal.targets[2:3]), "")
+        return len(name) > 3 and name in created
+
     def _flag(self, kind: str, text: str, place: Said, *notes: str) -> None:
         self.flags[text] = place.item(text, kind=kind, note="; ".join(filter(None, notes)) or None)
 
@@ -192,7 +207,9 @@ def _relative(path: str, call: Event) -> str:
 
 def _operations(call: Event, what: str) -> list[Operation]:
     if call.action == "command":
-        return list(operations(call.text.strip()))
+        # A path inside the project is judged alike however it is spelled.
+        line = re.sub(rf"{re.escape(call.project)}(?![\w.-])", ".", call.text) if call.project else call.text
+        return list(operations(line.strip()))
     if call.action == "edit":
         return [Operation("edit", what, targets=call.paths)]
     if call.action == "fetch":
