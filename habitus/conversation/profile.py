@@ -12,7 +12,6 @@ from habitus.conversation.arguments import check_choice, check_count, check_text
 from habitus.conversation.stores import Folder, open_store
 from habitus.core.authorship import AgentShell
 from habitus.errors import HabitusError
-from habitus.ingest.reports import Report
 from habitus.memory import Importance, Kind, Memory, Scope, Status
 from habitus.system.clock import now
 from habitus.system.projects import workspace_root
@@ -118,11 +117,8 @@ class Profile:
 
         The owner's profile reads every tool's logs. A user's reads only what your app recorded.
         """
-        started, syncing = now(), self._habitus.syncing
-        if self._user is None:
-            report = syncing.sync(here=workspace_root(self._project or Path.cwd()))
-        else:
-            report = syncing.finish(Report(), started)
+        started = now()
+        report = self._habitus.syncing.sync(here=workspace_root(self._project or Path.cwd()))
         if report.failure:
             raise HabitusError(report.failure)
         return [

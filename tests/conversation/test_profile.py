@@ -5,6 +5,7 @@ import json
 import pytest
 
 from habitus import AIConversation, HabitusError, Profile
+from habitus.conversation.stores import open_store
 from tests.support.claude_log import Conversation
 
 PIRATE = "Always talk like a pirate."
@@ -75,6 +76,15 @@ def test_each_user_has_a_store_of_their_own(profile, home):
         assert PIRATE not in bob.get_context_for_ai()
     with pytest.raises(HabitusError, match="user must be"):
         AIConversation(user="")
+
+
+def test_a_forget_in_a_users_store_reads_none_of_the_owners_logs(home):
+    Conversation(home, "shop", "first").human("From now on never mention zebras.")
+    with AIConversation(user="bob") as bob, Profile(user="bob") as his:
+        bob.record_interaction("assistant", "Hello")
+        his.forget(his.remember(PIRATE).id)
+    with open_store(None, "bob") as habitus:
+        assert [each.tool for each in habitus.store.journal.conversations()] == ["api"]
 
 
 @pytest.mark.slow

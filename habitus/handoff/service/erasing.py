@@ -49,14 +49,15 @@ def erase(context: Context, phrases: Collection[str]) -> list[str]:
 
 
 def is_purged(context: Context, stored: StoredHandoff) -> bool:
+    """Whether a purge covers the handoff's conversation at the time of its last event."""
     return any(
-        bar.reason == "purge"
-        and bar.tool in (None, stored.tool)
-        and bar.project in (None, stored.project)
-        and bar.session in (None, stored.session)
-        and (bar.since is None or bar.since <= stored.at)
-        and (bar.until is None or stored.at < bar.until)
-        for bar in context.store.exclusions()
+        exclusion.reason == "purge"
+        and exclusion.tool in (None, stored.tool)
+        and exclusion.project in (None, stored.project)
+        and exclusion.session in (None, stored.session)
+        and (exclusion.since is None or exclusion.since <= stored.at)
+        and (exclusion.until is None or stored.at < exclusion.until)
+        for exclusion in context.store.exclusions()
     )
 
 

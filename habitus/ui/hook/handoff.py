@@ -54,8 +54,8 @@ def handoff(call: Call, room: int) -> str:
     files = HandoffFiles(call.paths.handoffs)
     if call.after_compaction:
         return _own(call, files, room)
-    # OpenCode keeps a hook's text out of its history, so a resumed conversation needs its own again.
-    if call.tool == "opencode" and call.session and (copy := files.copy(call.tool, call.session)).exists():
+    # Where a hook's text is kept out of the history, a resumed conversation needs its own again.
+    if not call.hook.keeps_context and call.session and (copy := files.copy(call.tool, call.session)).exists():
         return _fitted(copy, f"{_OWN} {_BEHIND}", room)
     return _announcement(call, files, room)
 

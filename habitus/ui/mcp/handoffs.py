@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from habitus.errors import HabitusError
+from habitus.targets.environment import named_session
 from habitus.ui.mcp.host import ADDS_ONLY, READ_ONLY, Host
 
 if TYPE_CHECKING:
@@ -81,6 +81,6 @@ def _caller(habitus: Habitus, host: Host) -> Conversation:
     if latest is None:
         raise HabitusError(f"habitus has no log of a conversation in {host.folder}, so there is nothing to hand off.")
     # This id goes stale when the person clears the conversation, since the server lives on.
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
-    named = handoffs.conversation(host.folder, "claude-code", session) if session else None
+    session = named_session()
+    named = handoffs.conversation(host.folder, *session) if session else None
     return named if named and named.last_at + timedelta(seconds=1) >= latest.first_at else latest
