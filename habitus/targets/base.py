@@ -34,7 +34,7 @@ class Target(ABC):
     program: ClassVar[tuple[str, ...]] = ()
     """The command that opens a new conversation. The first prompt follows as one argument."""
     fork_options: ClassVar[tuple[str, ...]] = ()
-    """The options by which that program goes on from one of its conversations. The id follows."""
+    """The options by which that program forks one of its conversations, leaving the original. The id follows."""
     shell_variables: ClassVar[tuple[str, ...]] = ()
     """The variables that it sets in its model's shell, and never in the person's own terminal."""
     project_variable: ClassVar[str | None] = None

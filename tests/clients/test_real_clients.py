@@ -22,7 +22,7 @@ PREFIX = os.environ.get("TEST_CLIENTS_PREFIX")
 pytestmark = [pytest.mark.clients, pytest.mark.skipif(not PREFIX, reason="TEST_CLIENTS_PREFIX is not set")]
 
 TOOLS = {"claude": "claude-code", "copilot": "copilot-cli"} | {
-    n: n for n in ("codex", "gemini", "qwen", "opencode", "aider")
+    n: n for n in ("codex", "gemini", "qwen", "opencode", "aider", "pi", "kilo", "hermes", "openclaw")
 }
 PREFERENCE = "never use emojis in commit messages"
 DECISION = "The ledger is stored in CockroachDB."
@@ -52,7 +52,11 @@ SEARCHES = {
     ),
     "opencode": ([{"tool": "habitus_search_memories", "args": QUERY}], []),
     "copilot": ([{"tool": "habitus-search_memories", "args": QUERY}], ["--allow-tool", "habitus"]),
+    "pi": ([{"tool": "mcp__habitus__search_memories", "args": QUERY}], []),
+    "kilo": ([{"tool": "habitus_search_memories", "args": QUERY}], ["--auto"]),
     "aider": ([], []),
+    "hermes": ([], []),
+    "openclaw": ([], []),
 }
 
 
@@ -109,7 +113,7 @@ def test_a_preference_given_to_another_client_arrives_and_is_not_mined_again(cli
     assert typed == ["What does this folder hold?"]
 
 
-@pytest.mark.parametrize("client", [client for client in TOOLS if client != "aider"])
+@pytest.mark.parametrize("client", [client for client in TOOLS if SEARCHES[client][0]])
 def test_the_hook_brings_the_project_and_the_model_can_search(client, cli, talk, home):
     cli("remember", DECISION, "--scope", "project")
     cli("connect", TOOLS[client], "--yes")
@@ -120,6 +124,27 @@ def test_the_hook_brings_the_project_and_the_model_can_search(client, cli, talk,
     assert last.count(DECISION) >= 2
     assert (home / "habitus/state/hooks" / TOOLS[client]).exists()
     assert "See `habitus review`" not in last
+
+
+@pytest.mark.parametrize("client", ["pi", "kilo", "hermes", "openclaw"])
+def test_a_preference_given_to_a_client_reaches_claude_code(client, cli, talk):
+    talk(client, f"From now on {PREFERENCE}. Now fix the rounding.")
+    cli("sync")
+    cli("connect", "claude-code", "--yes")
+    assert talk("claude", "What does this folder hold?")[0].lower().count(PREFERENCE) == 1
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "kind"), [("claude", "Agent", "Explore"), ("qwen", "agent", "general-purpose")]
+)
+def test_a_sub_agent_gets_the_pack(client, tool, kind, cli, talk):
+    cli("remember", DECISION, "--scope", "project")
+    cli("remember", f"Please {PREFERENCE}.", "--scope", "user")
+    cli("connect", TOOLS[client], "--yes")
+    task = {"description": "Look", "prompt": "Find the walrus.", "subagent_type": kind, "run_in_background": False}
+    requests = talk(client, "Delegate it.", [{"tool": tool, "args": task}], ["--allowed-tools", tool])
+    [delegated, *_] = [request for request in requests if "Delegate it." not in request]
+    assert (delegated.count(DECISION), delegated.count(PREFERENCE)) == (1, 1)
 
 
 def test_a_resumed_gemini_conversation_keeps_its_first_prompt(cli, talk):
@@ -154,7 +179,7 @@ def test_the_contract_follows_a_compaction_and_reaches_the_next_tool(client, cli
     assert (carried["tool"], carried["exact_values"][0]["values"]) == (TOOLS[following], ["8443"])
 
 
-@pytest.mark.parametrize("client", ["claude", "gemini", "qwen", "opencode", "copilot"])
+@pytest.mark.parametrize("client", ["claude", "qwen", "opencode", "pi"])
 def test_a_tools_own_fork_has_the_earlier_conversation(client, talk, habitus, monkeypatch):
     talk(client, "Let us discuss the zebra crossing.")
     talk(client, "Something else entirely.")

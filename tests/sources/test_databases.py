@@ -179,3 +179,15 @@ def test_a_prompt_given_to_opencode_run_is_headless(home, connect):
     writer.execute("UPDATE session SET permission = ?", (json.dumps([{"permission": "question", "action": "deny"}]),))
     say(writer, "msg_z", {"role": "user"}, {"type": "text", "text": "Use tabs."})
     assert [event.text for event in Reading(home).sync().events if event.headless] == ["Use tabs."]
+
+
+def test_in_a_database_of_conversations_an_undone_prompt_is_withdrawn_and_a_cleared_one_is_not(home):
+    first, second = copy_sample("goose", home)
+    reading = Reading(home).sync()
+    given = reading.given
+    assert reading.sync().given == given
+    with closing(sqlite3.connect(home / ".local/share/goose/sessions/sessions.db", isolation_level=None)) as database:
+        database.execute("DELETE FROM messages WHERE id = 5")
+        assert second not in reading.sync().human
+        database.execute("DELETE FROM messages WHERE id = 1")
+        assert reading.sync().human == [first]

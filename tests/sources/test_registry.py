@@ -9,6 +9,7 @@ from habitus.sources.registry import all_sources, broken_plugins, logs_under
 from tests.support.logs import Reading, copy_sample
 
 TOOLS = "claude-code codex gemini qwen opencode copilot-cli copilot cursor windsurf trae cline roo continue aider"
+TOOLS += " antigravity pi openclaw goose kilo zed kiro hermes cowork"
 
 
 def test_every_tool_has_a_source():

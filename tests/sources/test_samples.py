@@ -17,11 +17,16 @@ from tests.support.logs import SAMPLE_NAMES, Reading, copy_sample
 REAL_CLIENTS = ["claude-code", "codex", "gemini", "qwen", "opencode", "copilot-cli"]
 TOOLS = {"vscode-copilot": "copilot", "chatgpt-export": "chatgpt", "claude-ai-export": "claude-ai"}
 TOOLS |= {"cline-current": "cline", "cursor-transcripts": "cursor", "trae-legacy": "trae"}
+TOOLS |= {"cursor-export": "cursor", "goose-legacy": "goose", "openclaw-legacy": "openclaw"}
 every_sample = pytest.mark.parametrize("name", SAMPLE_NAMES)
 
 
 def text_logs(home):
-    return [(source, path) for source, path in logs_under(home) if path.suffix not in (".db", ".vscdb")]
+    return [
+        (source, path)
+        for source, path in logs_under(home)
+        if path.suffix not in (".db", ".vscdb", ".sqlite", ".sqlite3")
+    ]
 
 
 def described(reading):
@@ -63,7 +68,7 @@ def test_read_in_pieces_as_it_grows(name, seed, home):
                 reading.read(source, path)
     reading.sync()
     assert sorted(reading.human) == sorted(expected)
-    if name not in ("specstory", "cursor-transcripts"):
+    if name not in ("specstory", "cursor-transcripts", "cursor-export"):
         assert described(reading) == described(whole)
 
 
@@ -74,7 +79,7 @@ def test_each_log_alone_under_another_name(name, home, tmp_path):
     for number, (source, path) in enumerate(logs_under(home)):
         if "subagents" in path.parts and name == "cursor-transcripts":
             continue  # Only its folder says that this is a sub-agent's.
-        if source.is_prompt_list(path):
+        if source.is_prompt_list(path) or "b2" in path.parts:
             continue
         lone = shutil.copy(path, tmp_path / f"tệp {number} #1.bak")
         assert recognise(lone)[0] is source
@@ -136,6 +141,9 @@ def test_a_real_log_has_what_a_handoff_needs(name, home):
     [
         ("aider", ("command", "rm -r build", None, "denied")),
         ("aider", ("command", "python3 check.py", None, "approved")),
+        ("antigravity", ("command", "pytest -q", 1, None)),
+        *((name, ("command", "pytest -q", None, None)) for name in ("goose", "kiro", "zed")),
+        *((name, ("command", "env | cut -d= -f1 | xargs; exit 3", 3, None)) for name in ("hermes", "kilo", "openclaw")),
         ("cline", ("command", "rm -rf build", None, "denied")),
         ("cline", ("command", "pytest -q", None, "pending")),
         ("continue", ("command", "pytest -q", None, None)),
@@ -160,6 +168,7 @@ def test_tool_calls(name, step, home):
         ("trae", {"/home/linh/项目/商店"}),
         ("vscode-copilot", {"/home/linh/dự án/cửa hàng"}),
         *((name, {"/home/linh/projects/shop"}) for name in ("cline", "cline-current", "continue", "windsurf")),
+        *((name, {"/home/linh/projects/shop"}) for name in ("antigravity", "cowork", "goose", "kiro")),
     ],
 )
 def test_projects(name, projects, home):

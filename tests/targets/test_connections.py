@@ -27,7 +27,11 @@ def test_every_tool_gets_the_pack_and_leaves_no_trace(home, platform):
     machine.connect(*TOOLS)
     assert machine.publish(BRIEF) == []
     assert all(machine.connections.pack_for(tool, [BRIEF], None, 800).chosen == (BRIEF,) for tool in TOOLS)
-    assert {tool for tool, state in machine.connections.states().items() if state.awaiting} == {"codex", "trae"}
+    assert {tool for tool, state in machine.connections.states().items() if state.awaiting} == {
+        "codex",
+        "openclaw",
+        "trae",
+    }
     assert not any(state.problems for state in machine.connections.states().values())
     assert all(machine.connections.plan_connect(tool, [BRIEF]).diff == "" for tool in TOOLS)
     for tool in TOOLS:
@@ -40,6 +44,7 @@ def test_existing_files_come_back_byte_for_byte_and_no_secret_is_copied_or_shown
     touched = [path for path in machine.theirs() if path.is_file() and "habitus" not in str(path.relative_to(home))]
     machine.connections.disconnect_all()
     content = {".json": SETTINGS, ".toml": f'key = "{SECRET}" # mine', ".yml": f"key: {SECRET}\r\n"}
+    content[".yaml"] = content[".yml"]
     for path in touched:
         machine.write(path, codecs.BOM_UTF8 + content.get(path.suffix, "My own rule.").encode()).chmod(0o640)
     before = machine.theirs()

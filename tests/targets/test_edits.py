@@ -1,3 +1,4 @@
+import io
 import json
 import random
 import tomllib
@@ -6,8 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
-from habitus.targets.edits import JsonDefault, JsonEntry, JsonItem, PackBlock, TomlTable, YamlItem, jsonc
+from habitus.targets.edits import JsonDefault, JsonEntry, JsonItem, PackBlock, TomlTable, YamlEntry, YamlItem, jsonc
 
 FILE = Path("settings")
 HOOK = JsonItem(FILE, ("hooks", "Start"), {"hooks": [{"command": "python -m habitus.ui.hook x"}]})
@@ -161,3 +163,30 @@ def test_a_damaged_file_is_refused_or_restored(clean, edit):
         round_trip(text, edit)
         restored += 1
     assert restored > 30
+
+
+EXTENSION = YamlEntry(FILE, ("extensions", "habitus"), {"cmd": "python", "args": ["-E", "-P", "-m", "habitus", "mcp"]})
+PLUGIN = YamlEntry(FILE, ("plugins", "enabled"), "habitus", is_item=True)
+
+
+@pytest.mark.parametrize("edit", [EXTENSION, PLUGIN], ids=["entry", "item"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "model: x",
+        "extensions:\nplugins:   # none\n",
+        "extensions: {}\nplugins: {enabled: []}\n",
+        "extensions: {a: 1}\nplugins:\n  enabled: [a]\n",
+        "# mine\r\nextensions:\r\n    a:\r\n        b: 1\r\nplugins:\r\n  enabled:\r\n  - a\r\nz: 1\r\n",
+        "plugins:\n  disabled: []\n",
+    ],
+)
+def test_a_nested_yaml_entry_goes_out_again_even_after_the_tool_rewrote_the_file(edit, text):
+    changed, undo = edit.apply(text, "")
+    assert (edit.is_in(changed), edit.apply(changed, "")[0], edit.undo(changed, undo)) == (True, changed, text)
+    writer, rewritten = YAML(typ="safe"), io.StringIO()
+    writer.default_flow_style = False
+    writer.dump(writer.load(changed), rewritten)
+    left = edit.undo(rewritten.getvalue() + "# last\n", undo)
+    assert ("habitus" in left, left.endswith("# last\n")) == (False, True)

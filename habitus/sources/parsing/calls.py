@@ -12,31 +12,34 @@ from habitus.sources.parsing.values import Json, dig, embedded, local_path, sequ
 
 _NAMES: dict[Action, str] = {
     "command": "bash shell powershell localshell exec execcommand shellcommand runshellcommand runterminalcommand"
-    " runterminalcmd runinterminal runcommand runcommands executecommand",
+    " runterminalcmd runinterminal runcommand runcommands executecommand"
+    " terminal executebash executecmd developershell",
     "edit": "edit multiedit write notebookedit applypatch patch replace writefile editfile create createfile strreplace"
     " searchreplace strreplaceeditor deletefile delete codeaction editedexistingfile newfilecreated applieddiff editor"
     " filedeleted replacestring multireplacestring replacestringinfile inserteditintofile editexistingfile"
-    " createnewfile singlefindandreplace writetofile replaceinfile insertcontent searchandreplace",
-    "read": "read view readfile readfiles readmanyfiles viewfile notebookread viewimage",
+    " createnewfile singlefindandreplace writetofile replaceinfile insertcontent searchandreplace"
+    " fswrite replacefilecontent multireplacefilecontent developertexteditor",
+    "read": "read view readfile readfiles readmanyfiles viewfile notebookread viewimage fsread",
     "search": "grep glob ls list find rg listdirectory listdir grepsearch searchfilecontent codebasesearch filesearch"
-    " searchfiles searchcodebase findfiles findtextinfiles listfilestoplevel listfilesrecursive globfilesearch",
+    " searchfiles searchcodebase findfiles findtextinfiles listfilestoplevel listfilesrecursive globfilesearch"
+    " findpath findbyname",
     "fetch": "webfetch fetch websearch googlewebsearch fetchwebpage fetchurlcontent readurlcontent searchweb"
     " fetchwebcontent",
-    "agent": "task agent spawnagent invokeagent runsubagent newtask",
+    "agent": "task agent spawnagent invokeagent runsubagent newtask delegatetask invokesubagent sessionsspawn",
 }
 _ACTIONS = {name: action for action, names in _NAMES.items() for name in names.split()}
 _SUBJECTS: dict[Action, tuple[str, ...]] = {
-    "command": ("command", "cmd", "commands"),
+    "command": ("command", "cmd", "commands", "CommandLine"),
     "search": ("pattern", "query", "regex", "glob_pattern"),
     "fetch": ("url", "urls", "query", "prompt"),
     "agent": ("prompt", "message", "task", "description"),
 }
 _PATH_FIELDS = (
     *("file_path", "filePath", "filepath", "path", "absolute_path", "notebook_path", "target_file", "targetFile"),
-    *("relativeWorkspacePath", "paths", "file_paths", "files"),
+    *("relativeWorkspacePath", "paths", "file_paths", "files", "TargetFile", "AbsolutePath"),
 )
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", re.MULTILINE)
-_EXIT = re.compile(r"^(?:Exit [Cc]ode:?|Process exited with code) (-?\d{1,10})\b", re.MULTILINE)
+_EXIT = re.compile(r"^\(?(?:Exit [Cc]ode:?|(?:Process|Command) exited with code) (-?\d{1,10})\b", re.MULTILINE)
 _DECORATION = re.compile(r"_v\d$|[_-]")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from habitus.sources.base import Source, UnreadableLogError
 from habitus.sources.parsing.limits import MAX_DOCUMENT_BYTES
-from habitus.sources.parsing.values import embedded
+from habitus.sources.parsing.values import Json, embedded
 
 Query = Callable[..., list[Any]]
 """Runs one statement to its end, so that no lock outlives the call."""
@@ -40,6 +40,19 @@ def open_database(path: Path) -> Iterator[Query]:
 
 def tables(query: Query) -> set[str]:
     return {name for (name,) in query("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def columns(query: Query, table: str) -> set[str]:
+    """Empty if there is no such table."""
+    return {name for (name,) in query("SELECT name FROM pragma_table_info(?)", table)}
+
+
+def records(query: Query, table: str, wanted: str, condition: str = "1", *values: object) -> list[Json]:
+    """The rows that fit `condition`, with those of the `wanted` columns that this version of the table has."""
+    present = columns(query, table)
+    names = [name for name in wanted.split() if name in present]
+    rows = query(f"SELECT {', '.join(names)} FROM {table} WHERE {condition}", *values) if names else []
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def stored(query: Query, key: str, table: str = "ItemTable") -> Any:

@@ -28,7 +28,7 @@ _BETWEEN = re.compile(r"[\s,\[\]]*+")
 
 
 class Export(Source):
-    """An export is downloaded by hand, so it has no usual place."""
+    """Reads a web chat's data export. It is downloaded by hand, so it has no usual place."""
 
     @abstractmethod
     def is_export(self, head: bytes) -> bool: ...
@@ -42,7 +42,13 @@ class Export(Source):
     def find(self, root: Path) -> Iterable[Path]:
         return files_under(root, "**/conversations.json", "**/conversations-*.json")
 
+    def read_rest(self, out: Transcript, path: Path) -> None:
+        """Read what the file or zip holds besides conversations."""
+
     def recognises(self, path: Path, head: bytes) -> bool:
+        return self.has_conversations(path, head)
+
+    def has_conversations(self, path: Path, head: bytes) -> bool:
         if not head.startswith(_ZIP):
             return self.is_export(head)
         with closing(_streams(path)) as streams:
@@ -58,7 +64,8 @@ class Export(Source):
                 with zipfile.ZipFile(path) as archive:
                     sizes = [member.file_size for member in archive.infolist() if _MEMBER.search(member.filename)]
                 check_expansion(path.stat().st_size, sum(sizes))
-            for stream in _streams(path):
+            self.read_rest(out, path)
+            for stream in _streams(path) if self.has_conversations(path, read_head(path)) else ():
                 for conversation in _items(stream, out):
                     out.attempt(self.read_conversation, out, conversation)
                     if out.full:

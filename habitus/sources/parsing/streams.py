@@ -76,6 +76,18 @@ def _decompressed(file: IO[bytes], packed: int) -> Iterator[bytes]:
         raise UnreadableLogError(f"its compression is damaged ({error})") from error
 
 
+def decompressed_value(data: bytes) -> bytes:
+    """A database value that is compressed with Zstandard. Raises ValueError if it is damaged or too large."""
+    whole = bytearray()
+    try:
+        for chunk in _decompressed(io.BytesIO(data), len(data)):
+            whole += chunk
+            check_document(len(whole))
+    except UnreadableLogError as error:
+        raise ValueError(str(error)) from None
+    return bytes(whole)
+
+
 def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
     """The start of the file, as UTF-8 with no byte-order mark."""
     with open_log(path) as stream:

@@ -177,9 +177,16 @@ class Connections:
 
     def everything_connected(self) -> list[str]:
         """The recorded connections, newest first, then the tools whose files hold edits that the record lacks."""
-        recorded, record = self.connected()[::-1], Record.load(self._record_file)
-        found = (tool for tool in targets() if tool not in recorded and self._is_ours(self._found_edits(tool, record)))
-        return [*recorded, *(tool for tool in found if self.plan_disconnect(tool).diff)]
+        tools, record = self.connected()[::-1], Record.load(self._record_file)
+        shared: set[tuple[str, ...]] = set()
+        # A block names no owner, so where two tools share one, the tool that also has hooks decides.
+        for tool in sorted(targets().keys() - tools, key=lambda tool: (_lacks_start_hook(tool), tool)):
+            found = self._found_edits(tool, record)
+            own = {edit.identity for edit in found} - shared
+            if own and self._is_ours(found) and self.plan_disconnect(tool).diff:
+                tools.append(tool)
+            shared |= own
+        return tools
 
     def connected(self) -> list[str]:
         """The recorded tools with anything left to take out. A connected file is named `file:PATH`."""

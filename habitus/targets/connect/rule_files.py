@@ -22,12 +22,12 @@ from habitus.text.team_block import without_team_block
 
 LARGEST_FILE = 1_000_000
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_ALWAYS = re.compile(r"^(?:alwaysApply: *true|trigger: *always_on)", re.MULTILINE)
+_ALWAYS = re.compile(r"^(?:alwaysApply: *true|trigger: *always_on|inclusion: *always)", re.MULTILINE)
 _CONDITIONAL = re.compile(
-    r"""^(?:paths:|globs:|alwaysApply:|trigger:|applyTo: *+(?!["']?\*\*["']? *$))""", re.MULTILINE
+    r"""^(?:paths:|globs:|alwaysApply:|trigger:|inclusion:|applyTo: *+(?!["']?\*\*["']? *$))""", re.MULTILINE
 )
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
-_NOT_PROSE = re.compile(r"#{1,6}(?:\s|$)|\||[-=_* ]{3,}$|@\S+$|</?[\w-]+>$|\[[^\]]*\]: ")
+_NOT_PROSE = re.compile(r"#{1,6}(?:\s|$)|\||[-=_* ]{3,}$|§$|@\S+$|</?[\w-]+>$|\[[^\]]*\]: ")
 _UNDERLINE = re.compile(r"(?:=+|-+)$")
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _SKIPPED = {"<!--": "-->", PACK_OPEN: PACK_CLOSE, HANDOFF_OPEN: HANDOFF_CLOSE}

@@ -86,30 +86,40 @@ class YamlItem(Edit):
 
     def _settings(self, text: str) -> dict[str, Any]:
         """With `key` as a list, however it is written."""
-        from ruamel.yaml import YAML
-        from ruamel.yaml.error import YAMLError
-
-        if not is_unicode(text):
-            raise ValueError("it is not UTF-8")
-        try:
-            settings = YAML(typ="safe", pure=True).load(text) or {}
-        except RecursionError:
-            raise ValueError("it is nested too deeply") from None
-        except (YAMLError, TypeError, ValueError) as error:
-            # The error's own text quotes the line, which may hold a key.
-            mark = getattr(error, "problem_mark", None)
-            raise ValueError("it is not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None
-        if not isinstance(settings, dict):
-            raise ValueError("it is not a YAML mapping")
+        settings = load_settings(text)
         items = settings.get(self.key)
         return settings | {self.key: items if isinstance(items, list) else [] if items is None else [items]}
 
     def _nodes(self, text: str) -> tuple[Any, Any]:
-        from ruamel.yaml import YAML
-
-        root = YAML(typ="safe", pure=True).compose(text)
+        root = root_node(text)
         pairs = root.value if root is not None and root.id == "mapping" else []
         return next(((key, node) for key, node in pairs if key.value == self.key), (None, None))
+
+
+def load_settings(text: str) -> dict[str, Any]:
+    """Raises ValueError, with no quote from the file, if it is not a YAML mapping."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    if not is_unicode(text):
+        raise ValueError("it is not UTF-8")
+    try:
+        settings = YAML(typ="safe", pure=True).load(text) or {}
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except (YAMLError, TypeError, ValueError) as error:
+        # The error's own text quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError("it is not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None
+    if not isinstance(settings, dict):
+        raise ValueError("it is not a YAML mapping")
+    return settings
+
+
+def root_node(text: str) -> Any:
+    from ruamel.yaml import YAML
+
+    return YAML(typ="safe", pure=True).compose(text)
 
 
 def _inserted(text: str, at: int, added: str) -> str:

@@ -21,6 +21,8 @@ _OWN_PROMPTS = ("<blank>", "# Fix any errors below", "I've written your instruct
 _REPEATED = ("/ask", "/code", "/architect", "/context", "/help")
 _TOKENS = re.compile(r"Tokens: (\d[\d,]{0,12}(?:\.\d{1,3})?)([kM]?) sent")
 _RUN_ANSWER = re.compile(r"Run shell commands?\? .{0,100}: (\w)\w*+$")
+_SCRIPTED = re.compile(r"\S*aider\S* (?:.* )?(?:-m|-f|--msg|--message(?:-file)?)[ =]")
+"""A run logs its own command line first."""
 _RULES = re.compile(r"Added (.{1,1000}) to the chat \(read-only\)")
 
 
@@ -59,7 +61,7 @@ class _Reader(Transcript):
         """The digest of the text after `/ask`, which is logged again as if it were typed."""
         self.project = str(path.absolute().parent) if path.name == _HISTORY else None
         # Two trailing spaces tell a typed line from the model's heading. If an editor trimmed them, nothing is sure.
-        self.headless = re.search(rb"(?m)^(?:####|>) .*  \r?$", head := read_head(path)) is None
+        self._trimmed = self.headless = re.search(rb"(?m)^(?:####|>) .*  \r?$", head := read_head(path)) is None
         self._counts_tokens = b"\n> Tokens: " in head
 
     def batches(self, cursor: Cursor | None) -> Iterator[Batch]:
@@ -69,6 +71,7 @@ class _Reader(Transcript):
             if start and cursor:
                 provisional.update(cursor["provisional"])
                 self.session, self._turn, self._echo, at = cursor["context"]
+                self.headless = self._trimmed or cursor.get("scripted", False)
                 self.guess_time(at)
             turn: list[tuple[str, str]] = []
             for data, size in sized_lines(stream, self):
@@ -90,15 +93,16 @@ class _Reader(Transcript):
     def _context(self, provisional: set[str]) -> Cursor:
         return {
             "context": [self.session, self._turn, self._echo, self.at.isoformat()],
+            "scripted": self.headless and not self._trimmed,
             "provisional": sorted(provisional),
         }
 
     def _classify(self, line: str, turn: list[tuple[str, str]]) -> tuple[str, str]:
         if line.startswith(_STARTED):
             return "started", line.removeprefix(_STARTED).strip()
-        if self.headless and line.startswith("#### ") and self._is_mid_reply(turn):
+        if self._trimmed and line.startswith("#### ") and self._is_mid_reply(turn):
             return "model", line
-        if line.endswith("  ") or self.headless:
+        if line.endswith("  ") or self._trimmed:
             for mark, kind in (("#### ", "typed"), ("> ", "notice")):
                 if line.startswith(mark):
                     return kind, line[len(mark) :].removesuffix("  ")
@@ -119,6 +123,7 @@ class _Reader(Transcript):
             if kind == "started":
                 self.session, self._turn = "aider-" + re.sub(r"\D", "", lines[-1]), 0
                 self.guess_time(lines[-1])
+                self.headless = self._trimmed
             elif kind == "typed":
                 self._typed(key, text)
             elif kind == "model":
@@ -138,7 +143,9 @@ class _Reader(Transcript):
     def _notices(self, block: str, lines: list[str]) -> None:
         for number, line in enumerate(lines):
             key = f"{block}:{number}"
-            if tokens := _TOKENS.match(line):
+            if self._turn == 0 and _SCRIPTED.match(line):
+                self.headless = True
+            elif tokens := _TOKENS.match(line):
                 self.usage(key, round(float(tokens[1].replace(",", "")) * {"": 1, "k": 1e3, "M": 1e6}[tokens[2]]))
             elif rules := _RULES.match(line):
                 self.rules(key, [rules[1]])

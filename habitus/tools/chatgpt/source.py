@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from habitus.sources.parsing.exports import Export, live_branch
+from habitus.sources.parsing.notes import single_notes
 from habitus.sources.parsing.streams import document_has_fields
 from habitus.sources.parsing.transcript import Transcript
-from habitus.sources.parsing.values import Json, dig, digest, mapping, moment, sequence, string
+from habitus.sources.parsing.values import Json, dig, digest, mapping, moment, sequence, string, text_of
 
 
 class ChatGpt(Export):
@@ -42,6 +43,11 @@ class ChatGpt(Export):
 def _message(out: Transcript, key: str, parent: str, message: Json) -> None:
     content, role = mapping(message.get("content")), dig(message, "author", "role")
     kind = content.get("content_type")
+    saved = text_of(content.get("parts")) if message.get("recipient") == "bio" else content.get("model_set_context")
+    if string(saved) and not string(saved).lower().startswith("forget"):
+        out.set_time(message.get("create_time"))
+        for note in single_notes(string(saved)):
+            out.note(note)
     if dig(message, "metadata", "is_visually_hidden_from_conversation"):
         return
     before = out.at

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from habitus.sources.parsing.exports import Export, live_branch
-from habitus.sources.parsing.streams import document_has_fields
+from habitus.sources.parsing.streams import document_has_fields, read_head
 from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import Json, digest, moment, objects, string, text_of
+from habitus.tools.claude_ai.memories import has_memories, read_memories
 
 
 class ClaudeAi(Export):
@@ -18,6 +21,13 @@ class ClaudeAi(Export):
             head, b"", "uuid", "messages", "sender"
         )
         return listed and head.lstrip()[:1] in b"[{"
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        return super().recognises(path, head) or has_memories(path, head)
+
+    def read_rest(self, out: Transcript, path: Path) -> None:
+        if has_memories(path, read_head(path)):
+            read_memories(out, path)
 
     def read_conversation(self, out: Transcript, conversation: Json) -> None:
         listed = objects(conversation.get("chat_messages") or conversation.get("messages"))

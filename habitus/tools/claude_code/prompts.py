@@ -5,7 +5,7 @@ from __future__ import annotations
 from habitus.model import Injection
 from habitus.sources.parsing.wrappers import inside, without_blocks
 
-_BLOCKS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "pasted_content")
+_BLOCKS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "pasted_content", "uploaded_files")
 _OPENINGS: dict[str, Injection] = {
     "This session is being continued": "summary",
     "Stop hook feedback:": "hook",

@@ -68,6 +68,8 @@ class ClaudeCode(Source):
 
 
 class TranscriptReader(LineReader):
+    """Reads one transcript."""
+
     window: int | None = None
     """The size of the context window, if a setting fixes it."""
 
@@ -79,6 +81,11 @@ class TranscriptReader(LineReader):
             self.state["opened"] = next(named, cwd)
         self.project = self.state["opened"]
         self.folders = () if cwd == self.project else (cwd,)
+
+    def is_scripted(self, record: Json) -> bool:
+        entry = string(record.get("entrypoint"))
+        by_program = entry.startswith("sdk") or (record.get("promptSource") == "sdk" and entry not in _EDITORS)
+        return by_program and dig(record, "origin", "kind") != "human"
 
     def is_bookkeeping(self, line: bytes) -> bool:
         return _BOOKKEEPING.match(line) is not None
@@ -122,9 +129,7 @@ class TranscriptReader(LineReader):
 
     def _user(self, key: str, record: Json) -> None:
         content = record["message"].get("content")
-        entry, origin = string(record.get("entrypoint")), dig(record, "origin", "kind")
-        by_program = entry.startswith("sdk") or (record.get("promptSource") == "sdk" and entry not in _EDITORS)
-        self.headless = by_program and origin != "human"
+        self.headless, origin = self.is_scripted(record), dig(record, "origin", "kind")
         results = [block for block in objects(content) if block.get("type") == "tool_result"]
         for block in results:
             self._result(string(block.get("tool_use_id")) or key, block, record)

@@ -15,7 +15,6 @@ class CopilotCli(SharedCopilot):
     title = "Copilot CLI"
     variables = ("COPILOT_HOME",)
     program = ("copilot", "--interactive")
-    fork_options = ("--resume",)
     shell_variables = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID")
     session_variable = "COPILOT_AGENT_SESSION_ID"
 

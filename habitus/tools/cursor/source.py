@@ -17,6 +17,7 @@ from habitus.sources.parsing.transcript import Transcript
 from habitus.sources.parsing.values import dig
 from habitus.tools.cursor import transcripts as cursor_transcripts
 from habitus.tools.cursor.chats import OLDEST_CHATS, ChatReader
+from habitus.tools.cursor.exported import is_export, read_export
 
 _TRANSCRIPTS = ("*/agent-transcripts/*/*.jsonl", "*/agent-transcripts/*.jsonl", "*/agent-transcripts/*.txt")
 _DATABASE = "User/globalStorage/state.vscdb"
@@ -37,7 +38,7 @@ class CursorEditor(DatabaseSource):
 
     def recognises(self, path: Path, head: bytes) -> bool:
         if not is_database(head):
-            return cursor_transcripts.is_transcript(head)
+            return cursor_transcripts.is_transcript(head) or is_export(head)
         with open_database(path) as query:
             present = tables(query)
         return "cursorDiskKV" in present or present >= {"blobs", "meta"} or has_key(path, OLDEST_CHATS)
@@ -45,6 +46,10 @@ class CursorEditor(DatabaseSource):
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         everywhere = _with_imported_home(path, places)
         out = Transcript(self.name, modified(path))
+        if path.suffix not in (".vscdb", ".db") and is_export(read_head(path, 2000)):
+            read_export(out, path)
+            yield out.whole(cursor)
+            return
         if path.suffix not in (".vscdb", ".db") and not is_database(read_head(path, 16)):
             if not _editor_has(path.stem, everywhere):
                 cursor_transcripts.read_transcript(out, path, places.projects)

@@ -95,14 +95,14 @@ class TypedLines:
     def __init__(self) -> None:
         self._lists: dict[Path, set[str]] = {}
 
-    def lacks(self, folder: Path, session: str, text: str) -> bool:
-        """Whether a script gave this prompt. With no such list, nothing says so."""
+    def lacks(self, folder: Path, session: str, text: str, is_complete: bool) -> bool:
+        """Whether a script gave this prompt. Having no list says so only if the tool's folder `is_complete`."""
         if folder not in self._lists:
             entries = objects(neighbour_json(folder / "logs.json"))
             self._lists[folder] = {
                 string(entry.get(name)).strip() for entry in entries for name in ("sessionId", "message")
             }
-        return bool(self._lists[folder]) and self._lists[folder].isdisjoint((session, text))
+        return (is_complete or bool(self._lists[folder])) and self._lists[folder].isdisjoint((session, text))
 
 
 def project_hash(project: str) -> str:
@@ -195,6 +195,8 @@ class _Reader(LineReader):
             self.inject(f"compaction:{key}", "compaction", "")
             self.inject(key, "summary", sent)
         elif sent.startswith("<session_context>"):
+            # The versions that write this also keep a list of what was typed.
+            self.state["lists_typed"] = (self._folder / ".project_root").exists()
             self.rules(key, _RULE_FILE.findall(sent))
         elif parts:
             marks = [digest(words) for words in map(typed_words, parts) if words]
@@ -215,7 +217,9 @@ class _Reader(LineReader):
             self.prompt(key, typed, "other")
         else:
             self.state.update(last=digest(typed), copying=False)
-            self.headless = sent.startswith("<hook_context>") or self._typed.lacks(self._folder, self.session, typed)
+            self.headless = sent.startswith("<hook_context>") or self._typed.lacks(
+                self._folder, self.session, typed, self.state.get("lists_typed", False)
+            )
             self._remember("prompts", key)
             self.prompt(key, typed)
 

@@ -16,8 +16,8 @@ class Gemini(Target):
     title = "Gemini CLI"
     variables = ("GEMINI_CLI_HOME",)
     has_start_hook = True
+    lends_rule_files = True
     program = ("gemini", "--prompt-interactive")
-    fork_options = ("--resume",)
     shell_variables = ("GEMINI_CLI",)
     project_rules = ("GEMINI.md",)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from habitus.places import Places
 from habitus.sources.base import Batch, Cursor
@@ -39,7 +39,7 @@ _REMEMBERED = 200
 class OpenCode(DatabaseSource):
     name = "opencode"
     title = "OpenCode"
-    variables = ("OPENCODE_DB", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME")
+    variables: ClassVar[tuple[str, ...]] = ("OPENCODE_DB", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME")
 
     def roots(self, places: Places) -> list[Path]:
         folder = places.folder("XDG_DATA_HOME", ".local/share") / "opencode"
@@ -58,6 +58,9 @@ class OpenCode(DatabaseSource):
             )
         with open_database(path) as query:
             return tables(query) >= {"session", "message", "part"} or "session_v2" in tables(query)
+
+    def is_usual_place(self, path: Path) -> bool:
+        return path.name.startswith(self.name)
 
     def stamp(self, path: Path) -> str:
         stamp = super().stamp(path)
@@ -79,7 +82,7 @@ class OpenCode(DatabaseSource):
 class _Reader(Transcript):
     def __init__(self, tool: str, path: Path, places: Places, cursor: Cursor) -> None:
         super().__init__(tool, modified(path))
-        self._commands = Commands(path, places)
+        self._commands = Commands(tool, path, places)
         self._scripted: dict[str, bool] = {}
         self._marks: Json = cursor.get("marks", {})
         self._recent: Json = dict(cursor.get("recent", {}))

@@ -2,30 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
+from typing import ClassVar
 
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, JsonEntry, JsonItem, OwnFile
-from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, Wiring
+from habitus.targets.scripts import javascript_plugin
+from habitus.targets.wiring import Wiring
 
-PLUGIN = """\
-// Written by `habitus connect opencode`. It adds the project's memories to the system prompt.
-import { execFile } from "node:child_process"
-
-const COMMANDS = %s
-
+_PLUGIN = """\
 export const Habitus = async ({ directory }) => {
   const texts = new Map()
-  const run = (event, session, source) =>
-    new Promise((resolve) => {
-      const [command, ...args] = COMMANDS[event]
-      const child = execFile(command, args, { timeout: %d }, (_error, stdout) => resolve(stdout))
-      child.stdin.on("error", () => {}).end(JSON.stringify({ session_id: session, cwd: directory, source }))
-    })
-      .then((stdout) => JSON.parse(stdout).hookSpecificOutput.additionalContext)
-      .catch(() => "")
+  const run = (event, session, source) => runHook(event, { session_id: session, cwd: directory, source })
   return {
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       if (!sessionID) return
@@ -47,38 +36,34 @@ export const Habitus = async ({ directory }) => {
 class OpenCode(Target):
     name = "opencode"
     title = "OpenCode"
-    variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
+    variables: ClassVar[tuple[str, ...]] = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
     has_start_hook = True
     program = ("opencode", "--prompt")
     fork_options = ("--fork", "--session")
-    shell_variables = ("OPENCODE",)
-    project_rules = ("AGENTS.md",)
+    shell_variables: ClassVar[tuple[str, ...]] = ("OPENCODE",)
+    project_rules: ClassVar[tuple[str, ...]] = ("AGENTS.md",)
 
     def folders(self, places: Places) -> list[Path]:
-        return [
-            places.folder("XDG_CONFIG_HOME", ".config") / "opencode",
-            places.folder("XDG_DATA_HOME", ".local/share") / "opencode",
-        ]
+        return [places.config / self.name, places.data / self.name]
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         folder, server = self.folders(wiring.places)[0], wiring.server()
-        settings = _settings_file(folder)
-        commands = {"start": wiring.hook_arguments("start"), "compact": wiring.hook_arguments("compact")}
+        settings = self._settings_file(folder)
         local = {"type": "local", "command": [server["command"], *server["args"]], "environment": server["env"]}
         return [
             # Creating its global AGENTS.md would stop it from loading the person's CLAUDE.md.
             JsonItem(settings, ("instructions",), str(wiring.pack_file)),
             JsonEntry(settings, ("mcp", "habitus"), local),
-            OwnFile(folder / "plugins/habitus.js", PLUGIN % (json.dumps(commands), HOOK_TIMEOUT_SECONDS * 1000)),
+            OwnFile(folder / "plugins/habitus.js", javascript_plugin(wiring, _PLUGIN, "start", "compact")),
         ]
 
     def rule_files(self, places: Places) -> list[Path]:
         own = self.folders(places)[0] / "AGENTS.md"
         return [own if own.exists() else places.home / ".claude/CLAUDE.md"]
 
-
-def _settings_file(folder: Path) -> Path:
-    """It merges these files, and one's `instructions` would hide another's."""
-    present = [path for name in ("opencode.jsonc", "opencode.json", "config.json") if (path := folder / name).is_file()]
-    listing = [path for path in present if b'"instructions"' in path.read_bytes()]
-    return [*listing, *present, folder / "opencode.json"][0]
+    def _settings_file(self, folder: Path) -> Path:
+        """The file to edit. The tool merges several, and one's `instructions` would hide another's."""
+        names = (f"{self.name}.jsonc", f"{self.name}.json", "opencode.jsonc", "opencode.json", "config.json")
+        present = [folder / name for name in names if (folder / name).is_file()]
+        listing = [path for path in present if b'"instructions"' in path.read_bytes()]
+        return [*listing, *present, folder / f"{self.name}.json"][0]

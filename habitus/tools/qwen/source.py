@@ -83,7 +83,11 @@ class _Reader(LineReader):
             self._rewind(record.get("parentUuid"))
 
     def _user(self, key: str, record: Json, words: str, typed: bool) -> None:
-        self.headless = self._typed.lacks(self._home / "tmp" / project_hash(self.project or ""), self.session, words)
+        own, is_complete = (
+            self._home / "tmp" / project_hash(self.project or ""),
+            (self.path.parent.parent / "meta.json").exists(),
+        )
+        self.headless = self._typed.lacks(own, self.session, words, is_complete)
         self.prompt(key, words, None if typed else "other")
         if typed:
             self.state["prompts"] = [*self.state.get("prompts", []), [record.get("parentUuid"), key]][-_REMEMBERED:]

@@ -231,3 +231,10 @@ def test_a_clone_that_was_never_read_is_known_by_its_remote(machine, home, shop)
     )
     machine.publish(memory(DECISION, shop), remotes={str(shop): "example.com/team/shop"})
     assert DECISION in context(machine.hook("codex", "start", cwd=home / "clone"))
+
+
+def test_antigravity_is_served_at_the_first_request_after_each_prompt(machine, shop):
+    machine.connect("antigravity")
+    machine.publish(memory(DECISION, shop))
+    first, second = (machine.hook("antigravity", "prompt", workspacePaths=[str(shop)], invocationNum=n) for n in (0, 1))
+    assert (DECISION in first["injectSteps"][0]["ephemeralMessage"], second) == (True, {})
