@@ -12,6 +12,7 @@ from habitus.handoff.contract import Contract, Item
 from habitus.handoff.render import markdown
 from habitus.handoff.service.drafting import draft
 from habitus.pack.escape import as_text
+from habitus.store.tables.branchings import API_TOOL
 from habitus.store.tables.journal import Conversation, Selection
 from habitus.text.credentials import mask_credentials
 from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
@@ -19,9 +20,12 @@ from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, estimate_tokens
 _PASSAGE_CHARS = 500
 
 
-def conversation_starting(habitus: Habitus, prefix: str, projects: Collection[str] | None = None) -> Conversation:
+def conversation_starting(
+    habitus: Habitus, prefix: str, projects: Collection[str] | None = None, *, with_apps: bool = True
+) -> Conversation:
     """The one conversation whose id starts with `prefix`, among those of `projects` if given."""
     found = habitus.store.journal.conversations(projects=projects, session=prefix, limit=50) if prefix else []
+    found = [each for each in found if with_apps or each.tool != API_TOOL]
     found = [each for each in found if each.session == prefix][:1] or found
     if len(found) != 1:
         where = " in this project" * (projects is not None)

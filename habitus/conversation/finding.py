@@ -16,6 +16,7 @@ from habitus.errors import ModelUnavailableError
 from habitus.handoff.files import read_record
 from habitus.model import Event, Record
 from habitus.store.db.fulltext import keywords
+from habitus.store.tables.branchings import API_TOOL
 from habitus.store.tables.journal import SPOKEN, Selection
 from habitus.system.files import write_atomic
 from habitus.text.strings import normalize, one_line
@@ -57,6 +58,7 @@ def find_conversations(
     only_here: bool = False,
     space: str | None = None,
     by_meaning: bool = True,
+    with_apps: bool = True,
 ) -> Matches:
     """Rank conversations for a task. `only_here` holds the search to the project of `folder` and its space."""
     journal, project = habitus.store.journal, habitus.project_of(folder)
@@ -86,7 +88,8 @@ def find_conversations(
         scores[name] += _KEYWORDS * weight
         reasons[name].append(f"has the words {', '.join(words)}" if words else "has words like yours")
     matches = []
-    for name in sorted(scores, key=scores.__getitem__, reverse=True)[: limit * 6]:
+    names = [name for name in scores if with_apps or name[0] != API_TOOL]
+    for name in sorted(names, key=scores.__getitem__, reverse=True)[: limit * 6]:
         for found in (c for c in journal.conversations(session=name[1]) if c[:2] == name):
             days = (newest - found.last_at).days
             score = scores[name] + _RECENCY * 0.5 ** (days / _HALF_LIFE_DAYS) + _PROJECT * (found.project in here)

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from habitus import AIConversation
 from habitus.conversation.brief import brief, conversation_starting
 from habitus.conversation.finding import find_conversations
 from habitus.core.spaces import add_space
+from habitus.handoff.service.handoffs import Handoffs
 from habitus.store.tables.journal import Selection
 from habitus.text.strings import HANDOFF_CLOSE, estimate_tokens
 from tests.support.claude_log import START, Conversation
@@ -78,6 +80,16 @@ def test_a_search_can_be_held_to_a_project_or_a_space(habitus, logs):
     add_space(habitus, "work", [logs["shop"].cwd, logs["blog"].cwd])
     add_space(habitus, "home", [logs["infra"].cwd])
     assert (found(only_here=True), found(space="home")) == ({"shop", "blog"}, {"infra"})
+
+
+def test_an_apps_chat_is_given_to_another_tool_only_if_the_person_picks_it(habitus, logs):
+    shop = logs["shop"]
+    with AIConversation(project=shop.cwd) as chat:
+        chat.record_interaction("user", "Where is my parcel?")
+    assert Handoffs(habitus).conversation(shop.cwd).session == shop.id
+    for with_apps, ids in ((True, [chat.id]), (False, [])):
+        found = find_conversations(habitus, "parcel", shop.cwd, by_meaning=False, with_apps=with_apps)
+        assert [match.id for match in found.matches] == ids
 
 
 def test_the_brief_is_compact_and_names_the_edits(habitus, logs):

@@ -21,6 +21,7 @@ from habitus.handoff.service.repository import HandoffRepository, contract_of
 from habitus.handoff.service.workspace import moved_on, snapshot
 from habitus.ingest.cleaning import plain_text
 from habitus.store.db.locks import locked
+from habitus.store.tables.branchings import API_TOOL
 from habitus.store.tables.handoffs import StoredHandoff
 from habitus.store.tables.journal import Conversation, Selection
 from habitus.system.clock import now
@@ -89,7 +90,8 @@ class Handoffs:
         found = [
             each
             for each in journal.conversations(projects=[project], session=session or "", limit=50)
-            if tool in (None, each.tool)
+            # An app's chat is handed to another tool only if the person names it.
+            if tool == each.tool or (tool is None and (session or each.tool != API_TOOL))
         ]
         if session and len({each.session for each in found}) > 1:
             found = [each for each in found if each.session == session]

@@ -21,7 +21,9 @@ def register(server: MCPServer, host: Host) -> None:
 
         with host.habitus() as habitus:
             only_here = not habitus.settings.mcp.search_all_projects
-            matches, note = find_conversations(habitus, query, host.folder, limit=limit, only_here=only_here)
+            matches, note = find_conversations(
+                habitus, query, host.folder, limit=limit, only_here=only_here, with_apps=False
+            )
         return json.dumps(
             {"matches": [match.model_dump(mode="json") for match in matches], "note": note}, ensure_ascii=False
         )
@@ -34,7 +36,7 @@ def register(server: MCPServer, host: Host) -> None:
         with host.habitus() as habitus:
             everywhere = habitus.settings.mcp.search_all_projects
             projects = None if everywhere else habitus.roots_beside(habitus.project_of(host.folder))
-            return brief(habitus, conversation_starting(habitus, id, projects))
+            return brief(habitus, conversation_starting(habitus, id, projects, with_apps=False))
 
     # Clients list a prompt as a slash command, and several have a /fork of their own.
     @server.prompt()
