@@ -211,7 +211,10 @@ def openclaw(run: Run) -> Launch:
     config |= {"agents": {"defaults": {"model": {"primary": "mock/mock-model"}, "skipBootstrap": True}}}
     (run.scratch / "openclaw.json").write_text(json.dumps(config))
     args = ["tui", "--local"] if run.prompt is None else ["agent", "--local", "--agent", "main"]
-    return args + run.extra + run.headless("--message"), {"OPENCLAW_CONFIG_PATH": str(run.scratch / "openclaw.json")}
+    return args + run.extra + run.headless("--message"), {
+        "OPENCLAW_CONFIG_PATH": str(run.scratch / "openclaw.json"),
+        "OPENCLAW_STATE_DIR": str(own.parent),
+    }
 
 
 CLIENTS: dict[str, Callable[[Run], Launch]] = {

@@ -52,7 +52,7 @@ SEARCHES = {
     ),
     "opencode": ([{"tool": "habitus_search_memories", "args": QUERY}], []),
     "copilot": ([{"tool": "habitus-search_memories", "args": QUERY}], ["--allow-tool", "habitus"]),
-    "pi": ([{"tool": "mcp__habitus__search_memories", "args": QUERY}], []),
+    "pi": ([{"shell": "sleep 4"}, {"tool": "mcp__habitus__search_memories", "args": QUERY}], []),
     "kilo": ([{"tool": "habitus_search_memories", "args": QUERY}], ["--auto"]),
     "aider": ([], []),
     "hermes": ([], []),
@@ -142,7 +142,8 @@ def test_a_sub_agent_gets_the_pack(client, tool, kind, cli, talk):
     cli("remember", f"Please {PREFERENCE}.", "--scope", "user")
     cli("connect", TOOLS[client], "--yes")
     task = {"description": "Look", "prompt": "Find the walrus.", "subagent_type": kind, "run_in_background": False}
-    requests = talk(client, "Delegate it.", [{"tool": tool, "args": task}], ["--allowed-tools", tool])
+    flags = ["--approval-mode", "default", "--allowed-tools", tool] if client == "qwen" else []
+    requests = talk(client, "Delegate it.", [{"tool": tool, "args": task}], flags)
     [delegated, *_] = [request for request in requests if "Delegate it." not in request]
     assert (delegated.count(DECISION), delegated.count(PREFERENCE)) == (1, 1)
 

@@ -52,10 +52,8 @@ class OpenClaw(Target):
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         [folder] = self.folders(wiring.places)
-        plugin, settings = (
-            folder / "extensions/habitus",
-            wiring.places.folder("OPENCLAW_CONFIG_PATH", folder / "openclaw.json"),
-        )
+        settings = wiring.places.folder("OPENCLAW_CONFIG_PATH", folder / "openclaw.json")
+        plugin = (folder if wiring.places.env.get("OPENCLAW_STATE_DIR") else settings.parent) / "extensions/habitus"
         return [
             OwnFile(plugin / "package.json", json.dumps(_PACKAGE) + "\n"),
             OwnFile(plugin / "openclaw.plugin.json", json.dumps(_MANIFEST) + "\n"),

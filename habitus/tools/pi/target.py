@@ -56,7 +56,7 @@ class Pi(Target):
         return [
             PackBlock(self.rule_files(wiring.places)[0]),
             OwnFile(folder / "extensions/habitus.js", javascript_plugin(wiring, _EXTENSION, "start", "compact")),
-            wiring.mcp(folder / "mcp.json"),
+            wiring.mcp(folder / "mcp.json", exposure="direct"),
         ]
 
     def rule_files(self, places: Places) -> list[Path]:
