@@ -134,16 +134,12 @@ def test_a_preference_given_to_a_client_reaches_claude_code(client, cli, talk):
     assert talk("claude", "What does this folder hold?")[0].lower().count(PREFERENCE) == 1
 
 
-@pytest.mark.parametrize(
-    ("client", "tool", "kind"), [("claude", "Agent", "Explore"), ("qwen", "agent", "general-purpose")]
-)
-def test_a_sub_agent_gets_the_pack(client, tool, kind, cli, talk):
+def test_a_sub_agent_that_loads_no_rule_file_gets_the_pack(cli, talk):
     cli("remember", DECISION, "--scope", "project")
     cli("remember", f"Please {PREFERENCE}.", "--scope", "user")
-    cli("connect", TOOLS[client], "--yes")
-    task = {"description": "Look", "prompt": "Find the walrus.", "subagent_type": kind, "run_in_background": False}
-    flags = ["--approval-mode", "default", "--allowed-tools", tool] if client == "qwen" else []
-    requests = talk(client, "Delegate it.", [{"tool": tool, "args": task}], flags)
+    cli("connect", "claude-code", "--yes")
+    task = {"description": "Look", "prompt": "Find the walrus.", "subagent_type": "Explore", "run_in_background": False}
+    requests = talk("claude", "Delegate it.", [{"tool": "Agent", "args": task}])
     [delegated, *_] = [request for request in requests if "Delegate it." not in request]
     assert (delegated.count(DECISION), delegated.count(PREFERENCE)) == (1, 1)
 

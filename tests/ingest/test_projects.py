@@ -1,5 +1,6 @@
 """A project keeps its memories, whatever happens to its folder."""
 
+import re
 import shutil
 
 import pytest
@@ -105,7 +106,7 @@ def test_the_person_can_move_what_cannot_be_inferred(habitus, home):
 def test_a_cursor_chat_is_not_guessed_into_a_project(habitus, home):
     for name in ("商店", "项目"):
         (home / "code" / name).mkdir(parents=True)
-    logs = home / ".cursor/projects" / "-".join((home / "code").parts[1:])
+    logs = home / ".cursor/projects" / re.sub(r"[^A-Za-z0-9]+", "-", str(home / "code")).strip("-")
     for chat in ("one", "two"):
         write_lines(logs / f"agent-transcripts/{chat}.jsonl", {"role": "user", "message": {"content": chat}})
     write_json(home / ".cursor/chats/9f/two/meta.json", {"cwd": str(home / "code/商店")})

@@ -1,6 +1,7 @@
 """A machine whose tools can be connected, and whose hooks can be run, without a store."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from habitus.config import settings_of
 from habitus.places import Places
 from habitus.system.paths import Paths
 from habitus.targets.connect.connections import Connections
-from habitus.targets.wiring import Wiring
+from habitus.targets.wiring import Wiring, command_line
 
 
 class Machine:
@@ -47,9 +48,11 @@ class Machine:
 
     def hook(self, tool, event, stdin=None, folder=None, **fields):
         """Run the registered command as a tool does, through a shell with nothing on its PATH."""
-        command = Wiring(tool, self.paths, self.places).hook_command(event)
+        arguments = Wiring(tool, self.paths, self.places).hook_arguments(event)
+        command = command_line(arguments, "cmd" if os.name == "nt" else "sh")
         stdin = json.dumps(fields, default=str).encode() if stdin is None else stdin
         env = {"PATH": "", "HOME": str(self.home), "PYTHONPATH": str(folder or Path.cwd())}
+        env |= {name: os.environ[name] for name in ("SYSTEMROOT", "USERPROFILE") if name in os.environ}
         done = subprocess.run(command, shell=True, input=stdin, capture_output=True, env=env, cwd=folder, check=False)
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout)

@@ -1,5 +1,6 @@
 import codecs
 import json
+import re
 import shutil
 
 import pytest
@@ -87,7 +88,7 @@ def test_a_link_and_an_encoding_survive(machine, home):
 def test_when_one_file_does_not_parse_none_is_written(machine, tool, name, content):
     path = machine.write(name, content)
     before = machine.theirs()
-    with pytest.raises(HabitusError, match=f"{path} was left as it is"):
+    with pytest.raises(HabitusError, match=re.escape(f"{path} was left as it is")):
         machine.connect(tool)
     assert machine.theirs() == before
 

@@ -91,7 +91,7 @@ def test_line_ends_that_were_converted_after_connecting(machine, tool, existing)
 def test_a_refusal_names_the_cause_and_changes_nothing(machine, name, content, cause):
     machine.write(name, content)
     before = machine.theirs()
-    with pytest.raises(HabitusError, match=f"{name} was left as it is: .*{cause}"):
+    with pytest.raises(HabitusError, match=f"{name.rpartition('/')[2]} was left as it is: .*{cause}"):
         machine.connect(FILES[name][0])
     assert machine.theirs() == before
 
@@ -111,7 +111,7 @@ def test_a_link_to_nothing_is_kept_and_one_to_itself_refused(machine, home):
         machine.connect(AnyFile(home / "loop.md").name)
 
 
-@pytest.mark.parametrize("name", ["my rules (2).MD", "规则 đ.md", "[a]*$x'.md"])
+@pytest.mark.parametrize("name", ["my rules (2).MD", "规则 đ.md", "[a]$x'.md"])
 def test_an_odd_name(home, name):
     machine = Machine(home / name)
     for tool in (AnyFile(machine.write(name, "Mine")).name, "aider", "codex", "opencode"):

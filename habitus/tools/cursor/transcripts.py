@@ -89,7 +89,8 @@ def _folders(logs: Path, chat: str, projects: Sequence[Path]) -> list[str]:
         return [folder]
     slug = _slug(logs.name)
     known = [project for project in projects if _slug(str(project)) == slug]
-    return list(dict.fromkeys(map(str, (*known, *_folders_with_slug(Path(Path.home().anchor), slug)))))
+    top = Path(f"{slug[:1].upper()}:/" if os.name == "nt" else "/")
+    return list(dict.fromkeys(map(str, (*known, *_folders_with_slug(top, slug)))))
 
 
 def _slug(text: str) -> str:
