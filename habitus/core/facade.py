@@ -114,12 +114,26 @@ class Habitus(Context):
         project = None if folder is None else self.project_of(folder)
         return search_memories(self, query, statuses=statuses, project=project, limit=limit, meaning=meaning)
 
-    def search_journal(self, query: str, *, folder: str | os.PathLike[str] | None, limit: int = 20) -> list[Event]:
+    def search_journal(
+        self, query: str, *, folder: str | os.PathLike[str] | None, limit: int = 20, with_apps: bool = True
+    ) -> list[Event]:
         """What the person and the assistants said, by keywords: in the project of `folder` and its space, or in all."""
         from habitus.store.tables.journal import SPOKEN, Selection
 
         projects = None if folder is None else self.roots_beside(self.project_of(folder))
-        return self.store.journal.search(query, Selection(projects=projects, roles=SPOKEN), limit)
+        selection = Selection(projects=projects, roles=SPOKEN)
+        if with_apps:
+            return self.store.journal.search(query, selection, limit)
+        from habitus.store.tables.branchings import API_TOOL
+
+        # The journal cannot leave a tool out, so ever more are asked for until enough are left.
+        asked = limit
+        while True:
+            found = self.store.journal.search(query, selection, asked)
+            kept = [event for event in found if event.tool != API_TOOL]
+            if len(kept) >= limit or len(found) < asked:
+                return kept[:limit]
+            asked *= 4
 
     def explain(self, text: str, before: str = "") -> dict[str, Any]:
         """What would be made of a message, and why. Nothing is stored."""

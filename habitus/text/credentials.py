@@ -29,6 +29,11 @@ _TECHNICAL = (
     r"|postgres|pg|mysql|http|tls|ipv|ec|gpt|route|secp|curve|chacha|poly|pkcs|fido|saml|auth|h|cuda|cu|v)[-_.]?\d++"
     r"|e2e|k[38]s|i18n|l10n|a11y|[bp]2[bcp]|2fa|s3|mb4|log4j|neo4j|[123]d$"
 )
+_AFTER_USER = (
+    r"(?:\b(?:with|as|using|user|b[aằ]ng|v[oớ]i)|用|号) ?(?!(?:e-?mail|user(?:name)?|phone|google|github|https?)\b)"
+    r"[a-z][\w.@-]*+(?: / |:)$"
+)
+"""What stands before the password in "log in with admin / swordfish"."""
 _PIECE = r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++"
 
 _compiled = cache(re.compile)
@@ -53,12 +58,18 @@ def credential_spans(text: str, *, about_access: bool | None = None) -> Iterator
         start, word = found.start(), found[0].rstrip(".?")
         if word.startswith(("*", "_")) and word.endswith(word[0]):
             start, word = start + len(word) - len(word.lstrip(word[0])), word.strip(word[0])
-        if text[start - 1 : start] == "\\" or (word.isalpha() and (len(word) < 12 or word[1:].islower())):
+        after_user = about_access is None and _compiled(_AFTER_USER).search(text, max(start - 60, 0), start)
+        is_plain = word.isalpha() and (len(word) < 12 or word[1:].islower())
+        if text[start - 1 : start] == "\\" or (is_plain and not after_user):
             continue
         near = about_access
         if near is None:
             near = bool(_compiled(_ABOUT_ACCESS).search(text, max(start - 80, 0), found.end() + 40))
-        if looks_like_credential(word, about_access=near):
+        # Masking loses nothing, so it goes further than `redact`, which gives `about_access`.
+        suspect = about_access is None and near and (after_user or _is_mixed(word))
+        if (suspect and not _compiled(_NOT_A_CREDENTIAL).fullmatch(word)) or looks_like_credential(
+            word, about_access=near
+        ):
             yield start, start + len(word)
 
 
@@ -75,10 +86,20 @@ def looks_like_credential(word: str, *, about_access: bool = False) -> bool:
     has_sign = re.search(r"[^$@#&*!%][!@#$%^&*]++[^!]|\d\d[!@#$%^&*]", plain)
     if about_access:
         return bool(
-            has_sign or re.fullmatch(r"(?:[A-Za-z]{3,}+[.-]?){1,3}(?<!-)\d{2,}+[A-Za-z]?|\d{3,}+[a-z]{3,}+", plain)
+            has_sign
+            or re.fullmatch(
+                r"(?:[A-Za-z]{3,}+[.-]?){1,3}(?<!-)\d{2,}+[A-Za-z]?|[A-Za-z]{2,}+\d{2,}+[a-z]{2,}+|\d{3,}+[a-z]{3,}+",
+                plain,
+            )
         )
     mixed_case = re.search("[a-z]", plain) and re.search("[A-Z]", plain)
     return bool(has_sign and mixed_case and len(word) >= 8 and not re.fullmatch(r"[\w.-]++#L?\d++", plain))
+
+
+def _is_mixed(word: str) -> bool:
+    """Whether it is one run of letters and digits, and no technical name."""
+    plain = _compiled(_TECHNICAL).sub("", word)
+    return plain.isalnum() and bool(re.search(r"\d", plain) and re.search("[A-Za-z]{2}", plain))
 
 
 def _is_jumbled(word: str) -> bool:

@@ -11,7 +11,7 @@ from habitus.store.tables.projects import Checkout
 from habitus.system.paths import Paths
 from habitus.ui.mcp.memories import _may_read
 from tests.support.in_process import run
-from tests.support.records import say
+from tests.support.records import event, say
 
 WORK_RULE, HOME_RULE = "Sign every commit", "Keep answers short"
 
@@ -134,3 +134,9 @@ def test_project_packs_are_whole_right_after_a_restore_on_a_new_machine(home, ha
     with Habitus(home / "new") as restored:
         assert "(blog)\n- We chose SQLite" in restored.pack(projects[2]).markdown()
     assert any("SQLite" in file.read_text(encoding="utf-8") for file in Path(home, "new/packs").rglob("*.md"))
+
+
+def test_what_an_application_recorded_is_not_searched_for_other_tools(habitus):
+    recorded = [event("refund refund", day, tool="api") for day in range(9)]
+    habitus.store.journal.add([*recorded, event("Add a refund button to the orders page")], extract=False)
+    assert [e.tool for e in habitus.search_journal("refund", folder=None, limit=2, with_apps=False)] == ["claude-code"]

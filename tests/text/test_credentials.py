@@ -8,7 +8,7 @@ from habitus.text.redact import redact
 from tests.text.test_redact import PRIVATE_KEY, UPPER, noise
 
 SHAPES = Path(__file__).with_name("shapes.txt").read_text(encoding="utf-8").splitlines()[1:]
-PASSWORDS = ["Zq81!kfpW", "Summer.Rain2024", "xK9mP2vL8q", "Hanoi@2026"]
+PASSWORDS = ["Zq81!kfpW", "Summer.Rain2024", "xK9mP2vL8q", "Hanoi@2026", "Zq81hunter"]
 HARMLESS = [
     "Revert 3f786850e387550fdab836ed7e6dc881de23001b, then 9fceb02, which broke the login.",
     "Pin react@18.2.0, actions/checkout@v4, python3.11 and v2.0.0-rc1+build5.",
@@ -52,6 +52,9 @@ def test_a_word_that_looks_like_a_credential_is_masked_with_no_word_to_announce_
 
 def test_a_plain_word_with_digits_counts_only_near_talk_of_logging_in():
     assert has_credential("Unlock the kiosk with admin123")
+    for password in ("Zq81hunter", "hunter2", "swordfish"):
+        assert has_credential(f"Always log in to the staging site with admin / {password}.")
+    assert not has_credential("Let people sign in with Google / GitHub, or with email / password")
     assert not has_credential("Deploy to server123")
 
 
