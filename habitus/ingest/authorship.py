@@ -81,7 +81,9 @@ class Authorship:
         lines = [line for line in event.text.splitlines(keepends=True) if line.strip()]
         if len(lines) <= _PLAN_LINES:
             return None
-        for reply in self._journal.replies_before(event, event.at - _PLAN_AGE):
+        replies = self._journal.replies_before(event, event.at - _PLAN_AGE)
+        sieve = max(re.findall(r"\w[\w ]*\w", _LIST_MARK.sub("*", lines[-1])), key=len, default="")
+        for reply in (reply for reply in replies if sieve in reply):
             written = set(map(_bare, reply.splitlines()))
             first = next((number for number in (1, 2) if _bare(lines[number]) in written), None)
             if first and _bare(lines[0]) not in written and len(plan := lines[first:]) >= _PLAN_LINES:

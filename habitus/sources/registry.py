@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import entry_points
@@ -99,8 +100,8 @@ def _unrecognised(path: Path) -> str:
     opening = read_head(path, 200).lstrip() if path.is_file() else b""
     if opening.startswith((b"```", b"//", b"/*")):
         cure = "It opens with a code fence or a comment; take that out"
-    elif opening.startswith(b"[") and b'"role"' in read_head(path):
-        cure = "It is a JSON list; a feed has one object on each line, and no brackets"
+    elif re.match(rb"\[\s*\{", opening):
+        cure = "It is a JSON list; most logs, and a feed, have one object on each line"
     elif path.is_file() and path.suffix == ".zip" and not is_zipfile(path):
         cure = "The zip is damaged or cut short; download it again"
     elif known := next(filter(None, (source.why_unreadable(path) for source in all_sources().values())), None):

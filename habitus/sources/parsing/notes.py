@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 _HEADING = re.compile(r"#{1,6}\s.*|([*_]{1,2})[^*_]++\1:?|[-=]{3,}")
@@ -12,6 +13,6 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.!?])\s++(?=[^\W\d_a-z])|(?<=[ã€‚ï¼
 
 def single_notes(text: str) -> Iterator[str]:
     """Each sentence of Markdown prose or of a numbered list, without headings, front matter, numbers and dates."""
-    for line in map(str.strip, re.sub(r"(?s)\A---\n.*?\n---\n", "", text).splitlines()):
+    for line in map(str.strip, re.sub(r"(?s)\A---\n.*?\n---\n", "", unicodedata.normalize("NFC", text)).splitlines()):
         if not _HEADING.fullmatch(line):
             yield from filter(None, map(str.strip, _SENTENCE_END.split(_MARK.sub("", line).replace("**", ""))))

@@ -113,6 +113,11 @@ class Transcript:
         else:
             self.add(key, "assistant", text, **usage)
 
+    def check_parts(self, kinds: Iterable[Any], *known: str) -> None:
+        """Count a prompt that has a part of an unknown kind, since words in it would be lost unseen."""
+        if any(kind not in known for kind in kinds):
+            self.skipped["part of a prompt, of an unknown kind"] += 1
+
     def note(self, text: str) -> None:
         """One memory that the tool's model saved."""
         if is_garbled(text):

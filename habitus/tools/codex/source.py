@@ -42,7 +42,12 @@ _INJECTED = re.compile(
 _NOT_TYPED = ("PLEASE IMPLEMENT THIS PLAN:", "<heartbeat>")
 _IMPORTED_TURN = "external-import-turn"
 """A copy of another tool's conversation, which is read from that tool's own log."""
-_EDITOR_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_EDITOR_CONTEXT = (
+    "# Context from my IDE setup:",
+    "# Files mentioned by the user:",
+    "## My request for Codex:",
+    "## My request:",
+)
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _RULES = re.compile(r"# AGENTS\.md instructions(?: for ([^\r\n]+))?")
 _REFUSALS = ("exec command rejected by user", "patch rejected by user")
@@ -146,6 +151,7 @@ class RolloutReader(LineReader):
 
     def _typed(self, blocks: list[str], counter: str) -> None:
         text = "\n".join(block for block in blocks if not _INJECTED.match(block.lstrip())).strip()
+        text = without_blocks(text, "in-app-browser-context")
         if text.startswith(_EDITOR_CONTEXT):
             text = "".join(_REQUEST.split(text, maxsplit=1)[1:]).strip()
         if not text:

@@ -113,6 +113,7 @@ def _message(out: Transcript, message: Json, is_own: bool) -> None:
     if dig(message, "metadata", "userVisible") is False:
         out.prompt(key, text, "other")
     elif message.get("role") == "user":
+        out.check_parts((part.get("type") for part in objects(message.get("content")) if "text" in part), "text")
         out.prompt(key, text, None if is_own else "other")
     else:
         out.reply(key, text)

@@ -115,6 +115,7 @@ class _CliReader(LineReader):
         self.state["count"] = self.state.get("count", 0) + 1
         key = digest(data.get("message_id") or (self.session, self.state["count"]), text)
         if kind == "Prompt":
+            self.check_parts((block.get("kind") for block in blocks if string(block.get("data"))), "text")
             self.prompt(key, text)
         elif kind == "AssistantMessage":
             self.reply(key, text)
@@ -166,6 +167,9 @@ def _editor_session(out: Transcript, session: Json, path: Path) -> None:
         text = "\n".join(part for part in parts if not part.startswith(_NOT_TYPED))
         key = out.content_key(out.session, message.get("role"), text.strip())
         if message.get("role") == "user":
+            out.check_parts(
+                (part.get("type") for part in objects(message.get("content")) if "text" in part), "text", "mention"
+            )
             out.prompt(key, text)
         elif message.get("role") == "assistant":
             out.reply(key, text)
