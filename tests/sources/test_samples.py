@@ -72,7 +72,7 @@ def test_read_in_pieces_as_it_grows(name, seed, home):
         assert described(reading) == described(whole)
 
 
-@every_sample
+@pytest.mark.parametrize("name", [name for name in SAMPLE_NAMES if name != "roo"])  # Alone, its log is Cline's.
 def test_each_log_alone_under_another_name(name, home, tmp_path):
     expected = copy_sample(name, home)
     original, typed = Reading(home).sync(), set()

@@ -10,7 +10,6 @@ from habitus.targets.registry import targets
 from tests.support.logs import SAMPLE_NAMES
 
 PACKAGE = Path(habitus.__file__).parent
-WAITING = ("ui/hook/handoff.py", "ui/mcp/handoffs.py", "ui/mcp/host.py", "handoff/analysis/pressure.py")
 
 
 def test_no_code_outside_tools_names_a_tool_or_imports_one():
@@ -20,7 +19,7 @@ def test_no_code_outside_tools_names_a_tool_or_imports_one():
     found = [
         f"{path.relative_to(PACKAGE)}:{node.lineno}"
         for path in PACKAGE.rglob("*.py")
-        if not path.relative_to(PACKAGE).as_posix().startswith(("tools/", *WAITING))
+        if not path.relative_to(PACKAGE).as_posix().startswith(("tools/", "handoff/analysis/pressure.py"))
         for node in ast.walk(ast.parse(path.read_bytes()))
         if (isinstance(node, ast.Constant) and node.value in names)
         or (isinstance(node, ast.ImportFrom) and (node.module or "").startswith("habitus.tools"))
@@ -34,4 +33,4 @@ def test_each_tool_has_its_own_folder_and_a_sample():
             if point.name != "feed":
                 folder = "continue_dev" if point.name == "continue" else point.name.replace("-", "_")
                 assert point.module == f"habitus.tools.{folder}.{module}"
-    assert [name for name in all_sources() if not any(name in sample for sample in SAMPLE_NAMES)] == ["feed", "roo"]
+    assert [name for name in all_sources() if not any(name in sample for sample in SAMPLE_NAMES)] == ["feed"]
