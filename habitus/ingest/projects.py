@@ -34,8 +34,11 @@ class ProjectTracker:
 
     def filed(self, event: Event) -> Event:
         """The event, under the name that its project has had in the store since it was moved."""
-        moves = self._moves.get(event.project or "", ())
+        if not (moves := self._moves.get(event.project or "")):
+            return event
         move = next((move for move in moves if move.until and microseconds(event.at) < move.until), None)
+        # What is read late was still said in the old project, unless another one has its path by now.
+        move = move or (None if os.path.isdir(moves[-1].root) else moves[-1])
         return event.model_copy(update={"project": move.filed}) if move else event
 
     def note(self, roots: Collection[str], remotes: Mapping[str, str]) -> None:
@@ -51,7 +54,9 @@ class ProjectTracker:
         for root in new:
             if root in known and os.path.isdir(root):
                 self._release_if_replaced(known[root])
-        self._context.note_projects(new, again=True)
+        self._context.note_projects(
+            [root for root in new if root not in self._moves or os.path.isdir(root)], again=True
+        )
 
     def follow(self) -> None:
         """Give each checkout whose folder is gone to the one that has plainly taken its place."""
@@ -74,10 +79,11 @@ class ProjectTracker:
         if old == new:
             raise HabitusError(f"Both folders are in one project, {new}.")
         self._context.note_projects([new])
-        self._move(old, new)
+        self._move(old, new, microseconds(now()) if os.path.isdir(old) else None)
 
     def _move(self, root: str, project: str | None, until: int | None = None) -> None:
-        self._projects.move(root, project, until or microseconds(now()))
+        """Without `until`, up to the end of the last conversation that was read there."""
+        self._projects.move(root, project, until or (self._projects.span(root)[1] or 0) + 1)
         self._load_moves()
 
     def _load_moves(self) -> None:
@@ -95,7 +101,7 @@ class ProjectTracker:
         successor = self._successor(stored, [*others, *self._unknown_neighbours(stored)])
         if successor or (stored.remote and found.remote and found.root_commit):
             self._context.note_projects([successor] if successor else [])
-            self._move(stored.root, successor, (self._projects.span(stored.root)[1] or 0) + 1)
+            self._move(stored.root, successor)
 
     def _successor(self, gone: Checkout, present: list[Checkout]) -> str | None:
         if gone.remote and (clone := next((each for each in present if each.remote == gone.remote), None)):

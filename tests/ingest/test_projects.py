@@ -61,6 +61,7 @@ def test_a_renamed_repository_keeps_its_memories_and_frees_its_path(habitus, hom
     rollout(home, "new", 5, "Begin.", cwd=str(draft))
     habitus.store.logs.rewind()
     assert (holds(habitus, reports), holds(habitus, draft)) == (True, False)
+    assert [each.session for each in habitus.store.journal.conversations(projects=[str(draft)])] == ["new"]
     assert DECISION in Machine(home).hook("mytool", "start", cwd=reports)["hookSpecificOutput"]["additionalContext"]
 
 
@@ -119,3 +120,14 @@ def test_a_cursor_chat_is_not_guessed_into_a_project(habitus, home):
 def test_under_wsl_a_windows_folder_is_its_mount(monkeypatch):
     monkeypatch.setenv("WSL_DISTRO_NAME", "Ubuntu")
     assert project_root(r"Q:\jobs\shop") == project_root("/mnt/q/jobs/shop")
+
+
+def test_a_log_that_is_read_after_the_rename_follows_too(habitus, home):
+    draft = repository(home / "draft")
+    rollout(home, "first", 1, "Begin.", cwd=str(draft))
+    habitus.syncing.read()
+    reports = draft.rename(home / "reports")
+    habitus.syncing.read()
+    rollout(home, "late", 2, DECISION, cwd=str(draft))
+    learn(habitus)
+    assert holds(habitus, reports)

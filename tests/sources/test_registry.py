@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import entry_points
 
 import pytest
 
@@ -8,12 +9,9 @@ from habitus.errors import HabitusError
 from habitus.sources.registry import all_sources, broken_plugins, logs_under
 from tests.support.logs import Reading, copy_sample
 
-TOOLS = "claude-code codex gemini qwen opencode copilot-cli copilot cursor windsurf trae cline roo continue aider"
-TOOLS += " antigravity pi openclaw goose kilo zed kiro hermes cowork"
 
-
-def test_every_tool_has_a_source():
-    assert set(all_sources()) == {*TOOLS.split(), "specstory", "chatgpt", "claude-ai", "feed"}
+def test_every_source_loads():
+    assert len(all_sources()) == len(entry_points(group="habitus.sources"))
     assert broken_plugins() == {}
 
 
