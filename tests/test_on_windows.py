@@ -11,7 +11,11 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from tests.support.claude_log import Conversation
 from tests.support.processes import eventually, start
 
-pytestmark = [pytest.mark.slow, pytest.mark.windows, pytest.mark.skipif(sys.platform != "win32", reason="it is for Windows")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.windows,
+    pytest.mark.skipif(sys.platform != "win32", reason="it is for Windows"),
+]
 
 PREFERENCE = "never use emojis in commit messages"
 DECISION = "We decided to use PostgreSQL as the database."

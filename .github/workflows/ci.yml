@@ -27,7 +27,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/huggingface
-          key: model-${{ runner.os }}-${{ hashFiles('habitus/config.py') }}
+          key: model-${{ runner.os }}-${{ hashFiles('habitus/config.py', 'habitus/extractors/embedding/*.py') }}
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update
@@ -35,9 +35,8 @@ jobs:
           .ci/run
       - if: runner.os == 'macOS'
         run: scripts/test
-      # The tests that send signals or start shell scripts need a POSIX system.
+      # The slow tests send signals and start shell scripts, so one whole round stands in for them.
       - if: runner.os == 'Windows'
         run: |
           python -m pip install --editable ".[dev]"
-          python -m pytest tests/extractors tests/pack tests/sources tests/handoff tests/test_config.py tests/test_redact.py
-          habitus demo
+          python -m pytest -p tests.support.windows --numprocesses auto -m "not slow or windows"

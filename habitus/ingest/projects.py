@@ -123,7 +123,9 @@ class ProjectTracker:
             return next((each.root for each in present if each.remote == gone.remote), None)
         parts = PureWindowsPath(gone.root).parts
         below = next((parts[place + 1 :] for place, part in enumerate(parts) if "worktree" in part.lower()), ())
-        named = [each.root for each in present if below and each.name in below[:2] and (each.root_commit or each.remote)]
+        named = [
+            each.root for each in present if below and each.name in below[:2] and (each.root_commit or each.remote)
+        ]
         return named[0] if len(named) == 1 else None
 
     def _note_neighbours(self, gone: list[Checkout]) -> None:

@@ -112,7 +112,7 @@ def test_an_aider_log_that_an_editor_trimmed_is_not_trusted(home):
 def test_a_plain_cursor_transcript_finds_its_project_on_disk(home):
     project = home / "code" / "my-shop"
     project.mkdir(parents=True)
-    path = home / ".cursor/projects" / "-".join(project.parts[1:]) / "agent-transcripts/chat.txt"
+    path = home / ".cursor/projects" / "-".join([*project.drive[:1], *project.parts[1:]]) / "agent-transcripts/chat.txt"
     path.parent.mkdir(parents=True)
     path.write_text("user:\n<user_query>\nUse tabs.\n</user_query>\n\nassistant:\nOK.\n[Tool call] Shell\n")
     assert [(event.text, event.project) for event in Reading(home).sync().events] == [
