@@ -9,7 +9,7 @@ MAX_RECORD_BYTES = 64 * MEGABYTE
 """One line of a log, or one conversation of an export."""
 MAX_DOCUMENT_BYTES = 256 * MEGABYTE
 """What must be read whole: a log that is rewritten, or one value in a database."""
-MAX_VALUES = 10_000_000
+MAX_VALUES = 5_000_000
 """The objects, lists and commas in one piece of JSON. Parsed, an empty object takes 25 times its size."""
 MAX_EXPANSION = 200
 """How many times its size on disk a compressed or sparse file may give, once that is over a document's limit."""
