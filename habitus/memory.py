@@ -15,7 +15,9 @@ import orjson
 Kind = Literal["identity", "preference", "decision"]
 Scope = Literal["user", "project"]
 Importance = Literal["low", "normal", "high"]
-Status = Literal["active", "candidate", "superseded", "rejected"]
+Status = Literal["active", "candidate", "superseded", "rejected", "dormant"]
+"""A `dormant` memory would be a candidate, but the inbox is full of better ones."""
+Basis = Literal["said", "repeated", "observed", "agreed"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,12 @@ class Memory:
     """General memories that give way to this one inside its project."""
     realm: str | None = None
     """Where it was learned, if it holds only there: a space (`space:work`), an app, or a branch of a conversation."""
+    basis: Basis = "said"
+    """What it rests on: a plain statement, several weaker ones, the logs, or a proposal that was agreed to."""
+    confirmed: bool = False
+    """The person accepted, edited, pinned or added it."""
+    worded_by: str | None = None
+    """Who wrote its text, if the person did not: `habitus`, or the tool that `polish` used."""
 
     def holds_in(self, project: str | None, realms: Collection[str] = ()) -> bool:
         """Whether it applies to a conversation in `project` that is inside `realms`."""

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
+from habitus.memory import Basis as Basis
 from habitus.memory import Evidence as Evidence
 from habitus.memory import Importance as Importance
 from habitus.memory import Kind as Kind
@@ -21,14 +22,18 @@ Permission = Literal["approved", "denied", "pending"]
 Injection = Literal["rules", "hook", "command", "summary", "compaction", "subagent", "usage", "other"]
 
 Strength = Literal["hint", "candidate", "active"]
-Origin = Literal["said", "remembered", "edited", "proposed", "rule_file"]
-Relation = Literal["same", "opposes", "unsure"]
-Ruling = Literal["accept", "reject", "edit", "pin", "unpin", "forget", "scope", "merge", "keep", "undo"]
+Origin = Literal["said", "remembered", "edited", "proposed", "rule_file", "quoted"]
+"""`quoted` is a typed sentence that gave no statement, but that `polish` cites."""
+Relation = Literal["same", "opposes", "unsure", "alike", "retracts"]
+"""`alike` joins weak evidence to a group, and never merges two plain statements."""
+Ruling = Literal[
+    "accept", "reject", "edit", "pin", "unpin", "forget", "scope", "merge", "keep", "undo", "polish", "demote"
+]
 
 Moment = Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(UTC))]
 
 MAX_MEMORY_CHARS = 300
-REPLACED = "replaced"
+REPLACED, DROPPED = "replaced", "dropped"
 
 
 class Record(BaseModel):
@@ -102,6 +107,21 @@ class Finding(Record):
     """Whether repeating it may make it active. Not so for a script's prompt, or words with no clear referent."""
     inferred: bool = False
     """Its text is ours, inferred from how the person writes, so the quote is only a sample."""
+    basis: Basis = "said"
+    by_score: bool = False
+    """No rule found it plainly stated, so it stands or falls with its group, and with what else the person says."""
+    stands_alone: bool = True
+    """Its text can be understood with none of the conversation around it."""
+    scope_guessed: bool = False
+    """Its words do not say how far it reaches, so its group, or the rule that it changes, may decide."""
+    theme: str | None = None
+    """The entry of the catalogue of common preferences that it is evidence of."""
+    about_method: bool = False
+    """It says how to work, not what to build."""
+    corrects: bool = False
+    """It corrects the assistant."""
+    retracts: bool = False
+    """It takes a memory back ("forget that ..."), and is none itself."""
 
 
 class Span(NamedTuple):
@@ -130,6 +150,8 @@ class Statement(Finding):
     device: str
     realm: str | None = None
     """What is said in a realm holds only there. See `Memory.realm`."""
+    worded_by: str | None = None
+    """For a line that `polish` wrote: the tool or model that did."""
 
     @property
     def span(self) -> Span:
@@ -147,10 +169,13 @@ class Verdict(Record):
     """Microseconds, but later than every verdict and target known when it was made, whatever the wall clock said."""
     device: str
     value: str | None = None
-    """`edit`: the key of the statement with the new words. `scope`: the new scope. `undo`: a verdict's id.
+    """`edit`, `polish`: the key of the statement with the new words. `scope`: the new scope. `undo`: a verdict's id.
 
-    `reject`: `REPLACED`, if the memory is only out of date, and may be said again.
+    `reject`: `REPLACED`, if the memory is only out of date, and may be said again. `demote`: `DROPPED`, if it
+    leaves the inbox too.
     """
+    run: str | None = None
+    """`polish`, `demote`: the run that it belongs to, which is undone as a whole."""
     fingerprints: tuple[str, ...] = ()
     """`forget`: hashes of the words, by which an earlier saying is known when it is read later."""
     spares: tuple[str, ...] = ()

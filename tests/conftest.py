@@ -15,6 +15,8 @@ os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 TOOL_VARIABLES = (
     *("CLAUDE", "CODEX_", "GEMINI_", "QWEN_", "COPILOT_", "OPENCODE_", "CURSOR_", "CLINE_", "CONTINUE_", "AIDER_"),
     *("ANTHROPIC_", "OPENAI_", "XDG_", "DBUS_", "HABITUS_", "GIT_"),
+    *("AI_AGENT", "OPENCODE", "KILO", "PI_", "OPENCLAW_", "GOOSE_", "HERMES_", "KIRO_", "ANTIGRAVITY_"),
+    *("ROO_", "TRAE_", "WINDSURF_", "WSL_"),
 )
 
 
@@ -27,6 +29,9 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("APPDATA", str(folder / "AppData/Roaming"))
     monkeypatch.setenv("LOCALAPPDATA", str(folder / "AppData/Local"))
+    # On Windows platformdirs asks the system, which would name the developer's own folders.
+    for name, inner in (("LOCAL_APPDATA", "AppData/Local"), ("APPDATA", "AppData/Roaming"), ("PERSONAL", "Documents")):
+        monkeypatch.setenv(f"WIN_PD_OVERRIDE_{name}", str(folder / inner))
     monkeypatch.setenv("HABITUS_HOME", str(folder / "habitus"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.chdir(folder)
@@ -52,3 +57,17 @@ def habitus(home):
 
     with Habitus() as opened:
         yield opened
+
+
+@pytest.fixture
+def person(habitus, home):
+    from tests.support.learning import Person
+
+    return Person(habitus, home)
+
+
+def pytest_collection_modifyitems(items):
+    """What needs the model is no part of the quick run."""
+    for item in items:
+        if {"encoder", "person"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

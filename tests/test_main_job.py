@@ -36,7 +36,7 @@ def test_from_logs_to_pack_and_back(cli, home):
     assert ("emojis" in pack, "SQLite" in pack) == (True, True)
     for file in filter(lambda path: path.is_file(), paths.home.rglob("*")):
         assert TOKEN.encode() not in file.read_bytes()
-        assert paths.packs in file.parents or b"emojis" not in file.read_bytes(), file
+        assert {"packs", "current"} & set(file.parts) or b"emojis" not in file.read_bytes(), file
 
     log.human(f"This is what it knows:\n{pack}")
     cli("sync")
@@ -107,9 +107,7 @@ def test_real_logs_give_memories_of_typed_words_alone(habitus, home):
 
 
 def test_a_rejection_moves_a_similar_candidate_down(habitus, home):
-    for day, text in enumerate(
-        ["don't add a new dependency for this", "don't pull in another dependency for something so small"]
-    ):
+    for day, text in enumerate(f"I'd rather you didn't touch the {each} files" for each in ("yaml", "json")):
         Conversation(home, "shop", str(day), START + timedelta(days=day)).human(text)
     habitus.syncing.sync()
     first, second = habitus.memories(["candidate", "active"])

@@ -1,1 +1,1 @@
-"""Rebuilds the fitted weights: `python -m training CORPUS`."""
+"""Rebuilds the fitted weights: `python -m training [CORPUS --mirror DIR]`."""

@@ -1,102 +1,91 @@
-"""Labelled messages, parsed as the extractor parses them, with a label on each sentence."""
+"""Every labelled sentence, parsed as the extractor parses it."""
 
 from __future__ import annotations
 
+import hashlib
 import json
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from habitus.extractors.detect.features import context_features
 from habitus.extractors.language.message import Message, Parsed, Sentence, parse
+from habitus.extractors.language.standing_alone import clauses_that_may_stand
 from habitus.text.strings import normalize
+from training import histories
+from training.histories import LABELS, History
 
 FOLDS = 4
-REAL = ("en", "vi", "zh")
-VALIDATED = (*REAL, "written-vi")
-EXAMPLES = Path(__file__).parent / "examples"
+EXAMPLES, THEMES = Path(__file__).parent / "examples", Path(__file__).parent / "themes"
 _DISPUTED = 0.5
 """The target for a span on which reasonable people would disagree."""
+_INVENTED_PEOPLE = 24
 
 Record = dict[str, Any]
 
 
 @dataclass
 class Row:
+    """A label that is None is not known."""
+
     sentence: Sentence
     context: list[float]
-    source: str
-    person: str
-    fold: int | None
-    """None for a written sentence that every fit sees."""
-    natural: bool
-    label: str
-    """Its message's: `must`, `may` or `none`."""
-    target: float
-    weight: float
-    kind: str | None
-    scope: str | None
-
-    @property
-    def real(self) -> bool:
-        return self.source in REAL
+    person: str | None
+    """None for a written sentence, which every fit sees."""
+    lasting: float | None = None
+    plain: float | None = None
+    alone: float | None = None
+    theme: str | None = None
+    """Empty if it is on none."""
+    lure: str | None = None
+    kind: str | None = None
+    scope: str | None = None
+    weight: float = 1.0
+    fold: int | None = None
 
 
-@dataclass
-class Labelled:
-    record: Record
-    source: str
-    fold: int | None
+class Labelled(NamedTuple):
     parsed: Parsed
-    rows: slice
+    rows: list[Row]
 
 
-def load(corpus: Path, examples: Path = EXAMPLES) -> tuple[list[Labelled], list[Row]]:
-    sources = {name: _read(corpus / f"{name}.jsonl") for name in (*VALIDATED, "written-en")}
-    sources |= {f"examples-{path.stem}": list(read_examples(path)) for path in sorted(examples.glob("*.txt"))}
-    messages: list[Labelled] = []
-    rows: list[Row] = []
-    for source, records in sources.items():
-        folds = folds_of(records) if source in VALIDATED else {}
-        for record, message in zip(records, messages_of(records), strict=True):
-            parsed = parse(message)
-            number = folds.get(record["person"])
-            new = list(_rows(record, parsed, source, number))
-            messages.append(Labelled(record, source, number, parsed, slice(len(rows), len(rows) + len(new))))
-            rows += new
-    _temper_repeats(rows)
-    return messages, rows
+class Corpus(NamedTuple):
+    rows: list[Row]
+    histories: list[tuple[History, int, list[Labelled]]]
+    """Each with its fold and its messages."""
+    digest: str
 
 
-def folds_of(records: list[Record]) -> dict[str, int]:
-    """Each person is in one fold; the largest are dealt out first, so that the folds are about equal."""
-    sizes = Counter[str]()
-    for record in records:
-        sizes[record["person"]] += 10 if record["label"] == "must" else 1
-    loads, folds = [0] * FOLDS, {}
-    for person, size in sizes.most_common():
-        folds[person] = loads.index(min(loads))
-        loads[folds[person]] += size
-    return folds
-
-
-def messages_of(records: list[Record]) -> Iterator[Message]:
-    conversations: dict[object, list[str]] = defaultdict(list)
-    for record in records:
-        said = conversations[record["person"], record["conversation"]] if record["set"] == "natural" else []
-        yield Message(record["text"], record["before"], topic=[*said, record["text"]][0][:200], previous=(*said[-3:],))
-        said.append(record["text"])
-
-
-def _read(path: Path) -> list[Record]:
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+def load(folder: Path | None, mirror: Path | None = None, examples: Path = EXAMPLES, themes: Path = THEMES) -> Corpus:
+    written = [record for path in sorted(examples.glob("*.txt")) for record in read_examples(path)]
+    on_themes = list(read_themes(themes))
+    if folder:
+        whole = [*histories.in_corpus(folder), *(histories.by_pointer(mirror) if mirror else ())]
+        written += _read(folder / "written-en.jsonl") + _read(folder / "written-vi.jsonl")
+        single = [record for code in ("en", "vi", "zh") for record in _read(folder / f"{code}.jsonl")]
+    else:
+        sentences = [(r["text"], r["text"], next(iter(r["memories"]), None)) for r in written]
+        sentences += [(text, theme, theme and {"kind": "preference", "scope": "user"}) for text, theme in on_themes]
+        whole, written, single = histories.invented(sentences, _INVENTED_PEOPLE), [], []
+    labelled = [list(_of_history(history)) for history in whole]
+    rows = [row for messages in labelled for message in messages for row in message.rows]
+    seen = {message["text"][:80] for history in whole for message in history["messages"]}
+    for record, message in zip(single, _in_conversation(single), strict=True):
+        if record["person"] not in histories.people()["aside"] and record["text"][:80] not in seen:
+            rows += _of_record(record, message, histories.person_of(record["person"]))
+    rows += _with_sentence_labels(rows) if folder else _with_own_labels(rows, dict(on_themes))
+    rows += [row for record in written for row in _of_record(record, Message(record["text"], record["before"]), None)]
+    rows += [Row(each, [], None, theme=theme) for text, theme in on_themes for each in _whole(text)]
+    folds = _share_out(rows)
+    digest = hashlib.sha256(repr([(r.sentence.piece.text, r.lasting, r.theme, r.alone) for r in rows]).encode())
+    in_folds = [(h, folds[histories.person_of(h["person"])], m) for h, m in zip(whole, labelled, strict=True)]
+    return Corpus(rows, in_folds, digest.hexdigest()[:16])
 
 
 def read_examples(path: Path) -> Iterator[Record]:
-    """A `[kind scope]` or `[none]` line labels the sentences below it. Accents are also tried without."""
+    """A `[kind scope]` or `[none]` line labels the sentences below it. Vietnamese is also tried without accents."""
     label: list[str] = []
     for line in path.read_text("utf-8").splitlines():
         if line.startswith("["):
@@ -104,53 +93,120 @@ def read_examples(path: Path) -> Iterator[Record]:
         elif line and not line.startswith("#"):
             for text in dict.fromkeys([line, normalize(line)] if path.stem.startswith("vi") else [line]):
                 memories = [{"kind": label[0], "scope": label[1], "span": text}] if len(label) == 2 else []
-                yield {
-                    "person": f"{path.stem}-{zlib.crc32(line.encode()) % 20}",
-                    "set": "enriched",
-                    "before": "",
-                    "text": text,
-                    "label": "must" if memories else "none",
-                    "memories": memories,
-                }
+                yield {"before": "", "text": text, "label": "must" if memories else "none", "memories": memories}
 
 
-def _rows(record: Record, parsed: Parsed, source: str, fold_number: int | None) -> Iterator[Row]:
-    spans = [(record["text"].find(memory["span"]), memory) for memory in record["memories"]]
+def read_themes(folder: Path = THEMES) -> Iterator[tuple[str, str]]:
+    """Under a `[theme]` line, a `+` sentence is evidence of it, and a `-` sentence is a near miss on no theme."""
+    theme = ""
+    for line in (line for path in sorted(folder.glob("*.txt")) for line in path.read_text("utf-8").splitlines()):
+        if line.startswith("["):
+            theme = line.strip("[]")
+        elif line.startswith(("+ ", "- ")):
+            yield line[2:], theme if line[0] == "+" else ""
 
-    def memory_of(sentence: Sentence) -> Record | None:
-        piece = sentence.piece
-        for start, memory in spans:
-            shared = min(piece.end, start + len(memory["span"])) - max(piece.start, start)
-            if 2 * shared >= min(len(piece.text), len(memory["span"])):
-                return memory
-        return None
 
-    memories = [memory_of(sentence) for sentence in parsed.sentences]
+def label_key(text: str) -> str:
+    """Names a real sentence in `labels/sentences.json`, which must not hold its words."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+
+
+def holds(sentence: Sentence, message: str, span: str) -> bool:
+    start, piece = message.find(span), sentence.piece
+    shared = min(piece.end, start + len(span)) - max(piece.start, start)
+    return start >= 0 and 2 * shared >= min(len(piece.text), len(span))
+
+
+def _of_history(history: History) -> Iterator[Labelled]:
+    said: dict[int, list[tuple[str, Record]]] = defaultdict(list)
+    for item in history["items"]:
+        for number, span in item["evidence"]:
+            said[number].append((span, item))
+    for number, span, kind in history.get("lures", ()):
+        said[number].append((span, {"lure": kind}))
+    for record, message in zip(history["messages"], histories.messages_of(history), strict=True):
+        parsed, rows = parse(message), []
+        for sentence, context in zip(parsed.sentences, context_features(parsed), strict=True):
+            labels = next((labels for span, labels in said[record["n"]] if holds(sentence, message.text, span)), {})
+            lure = "none" if "kind" in labels else labels.get("lure")
+            person, lasting = histories.person_of(history["person"]), float("kind" in labels)
+            rows.append(
+                Row(sentence, context, person, lasting, lure=lure, kind=labels.get("kind"), scope=labels.get("scope"))
+            )
+        yield Labelled(parsed, rows)
+
+
+def _of_record(record: Record, message: Message, person: str | None) -> Iterator[Row]:
+    parsed = parse(message)
+    memories = [
+        next((each for each in record["memories"] if holds(sentence, record["text"], each["span"])), {})
+        for sentence in parsed.sentences
+    ]
     for sentence, context, memory in zip(parsed.sentences, context_features(parsed), memories, strict=True):
         if memory:
             # Not every sentence of a long span is a memory by itself.
-            target, weight = 1.0 if record["label"] == "must" else _DISPUTED, memories.count(memory) ** -0.7
+            lasting, weight = 1.0 if record["label"] == "must" else _DISPUTED, memories.count(memory) ** -0.7
         else:
-            target, weight = 0.0, {"none": 1.0, "must": 0.5, "may": 0.5 if spans else 0.0}[record["label"]]
-        kind, scope = (memory["kind"], memory["scope"]) if memory else (None, None)
-        natural = record["set"] == "natural"
-        yield Row(
-            sentence,
-            context,
-            source,
-            record["person"],
-            fold_number,
-            natural,
-            record["label"],
-            target,
-            weight,
-            kind,
-            scope,
-        )
+            lasting, weight = (
+                0.0,
+                {"none": 1.0, "must": 0.5, "may": 0.5 if record["memories"] else 0.0}[record["label"]],
+            )
+        row = Row(sentence, context, person, lasting, kind=memory.get("kind"), scope=memory.get("scope"), weight=weight)
+        if person is None:
+            row.plain, row.alone, row.theme = lasting, float(lasting > 0), None if lasting else ""
+        yield row
 
 
-def _temper_repeats(rows: list[Row]) -> None:
-    """A text that one person pasted five times counts little more than once."""
-    counts = Counter((row.person, row.sentence.reading.plain) for row in rows)
+def _with_sentence_labels(rows: list[Row]) -> list[Row]:
+    """Label real sentences as they read out of context. Returns rows for the clauses that have a label too."""
+    labels = json.loads((LABELS / "sentences.json").read_bytes())
+    plain, alone, tangled = (set(labels[name].split()) for name in ("plain", "alone", "not alone"))
+    themes = {key: theme for theme, keys in labels["themes"].items() for key in keys.split()}
+    clauses = []
     for row in rows:
+        key = label_key(row.sentence.reading.text)
+        row.plain, row.theme = float(key in plain), themes.get(key, "")
+        own = [Row(each, row.context, row.person) for each in clauses_that_may_stand(row.sentence)]
+        for each in (row, *own):
+            key = label_key(each.sentence.reading.text)
+            each.alone = float(key in alone) if key in alone or key in tangled else None
+        clauses += [each for each in own if each.alone is not None]
+    return clauses
+
+
+def _with_own_labels(rows: list[Row], themes: dict[str, str]) -> list[Row]:
+    for row in rows:
+        row.plain = row.alone = row.lasting
+        row.theme = themes.get(row.sentence.piece.text)
+    return []
+
+
+def _whole(text: str) -> list[Sentence]:
+    """Of several sentences it is not known which is the evidence, so the longest stands for them."""
+    return sorted(parse(Message(text)).sentences, key=lambda each: len(each.piece.text))[-1:]
+
+
+def _share_out(rows: list[Row]) -> dict[str, int]:
+    """Put each person in one fold, the largest first, and let a text that they pasted five times count little more."""
+    real = [row for row in rows if row.person]
+    loads, folds = [0] * FOLDS, {}
+    for person, size in Counter(row.person for row in real).most_common():
+        folds[person] = loads.index(min(loads))
+        loads[folds[person]] += size
+    counts = Counter((row.person, row.sentence.reading.plain) for row in real)
+    for row in real:
+        row.fold = folds[row.person]
         row.weight *= counts[row.person, row.sentence.reading.plain] ** -0.7
+    return folds
+
+
+def _in_conversation(records: list[Record]) -> Iterator[Message]:
+    conversations: dict[object, list[str]] = defaultdict(list)
+    for record in records:
+        said = conversations[record["person"], record["conversation"]] if record["set"] == "natural" else []
+        yield Message(record["text"], record["before"], previous=(*said[-3:],))
+        said.append(record["text"])
+
+
+def _read(path: Path) -> list[Record]:
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]

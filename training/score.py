@@ -1,35 +1,84 @@
-"""Fit the whole learned score: once without each fold of people, to calibrate it, and then on everyone."""
+"""Fits the learned score: once without each fold of people, to calibrate it, and then on everyone."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from habitus.config import DEFAULT_MODEL
-from habitus.extractors.embedding.encoder import Encoder, open_model
-from training.calibration import calibrate
-from training.corpus import FOLDS, Labelled, Row
-from training.linear import fit_filter, logits_of
-from training.tuning import cache_states, fit_on_real, fit_on_written
+from habitus.extractors.detect.features import sentence_features
+from habitus.extractors.detect.network import ALONE, Network
+from habitus.extractors.detect.scorer import Filter, blend_features, shortlist
+from habitus.extractors.embedding.encoder import Encoder, Vectors
+from training.corpus import FOLDS, Corpus
+from training.linear import fit_filter, regress
+from training.network import Lessons
+
+FILTER_PASSES = 0.24
+"""Of a history's sentences. This sets the cost of a first import."""
+HINTS = 0.12
+"""The share of them that is kept as evidence."""
+STANDING_ALONE = 0.6
+"""Of the sentences that pass for standing alone, the share that is labelled so. The best-scoring do better."""
+NETWORKS = 3
 
 Fitted = dict[str, np.ndarray]
 
 
-def fit_score(encoder: Encoder, messages: list[Labelled], rows: list[Row]) -> tuple[Fitted, list[Fitted]]:
+class RememberingEncoder(Encoder):
+    """Training reads each sentence many times."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self.seen: dict[str, tuple[Vectors, Vectors]] = {}
+
+    def states(self, texts: Sequence[str]) -> Iterator[tuple[Vectors, Vectors]]:
+        new = [text for text in dict.fromkeys(texts) if text not in self.seen]
+        found = zip(new, super().states(new), strict=True)
+        self.seen.update((text, (vector, middle.astype(np.float16))) for text, (vector, middle) in found)
+        return ((self.seen[text][0], self.seen[text][1].astype(np.float32)) for text in texts)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        self._known.update((text, self.seen[text][0]) for text in texts if text in self.seen)
+        return super().embed(texts)
+
+
+def fit_score(encoder: RememberingEncoder, corpus: Corpus, networks: int = NETWORKS) -> tuple[Fitted, list[Fitted]]:
     """The weights to ship, and each fold's."""
-    model = open_model(DEFAULT_MODEL)
-    states = cache_states(model, rows)
-    print("Fitting on the written sentences", file=sys.stderr)
-    start = fit_on_written(model, [row for row in rows if row.fold is None], states)
+    print("Running the model", file=sys.stderr)
+    encoder.states([row.sentence.reading.text for row in corpus.rows])
+    lessons = Lessons(corpus.rows, encoder.seen)
 
-    def fit(held_out: int | None) -> Fitted:
+    def fit(held_out: int | None, count: int) -> Fitted:
         print("Fitting on everyone" if held_out is None else f"Fitting without fold {held_out}", file=sys.stderr)
-        seen = [message for message in messages if held_out is None or message.fold != held_out]
-        seen_rows = [row for message in seen for row in rows[message.rows]]
-        weights = fit_filter(seen_rows)
-        return weights | fit_on_real(model, start, seen_rows, logits_of(weights, seen), states)
+        seen = [row for row in corpus.rows if held_out is None or row.fold != held_out]
+        return fit_filter(seen) | lessons.fit(held_out, count)
 
-    folds = [fit(number) for number in range(FOLDS)]
-    for_all, for_folds = calibrate(encoder, messages, rows, folds)
-    return fit(None) | for_all, [weights | calibration for weights, calibration in zip(folds, for_folds, strict=True)]
+    folds = [fit(number, max(networks - 1, 1)) for number in range(FOLDS)]
+    calibration = calibrate(encoder, corpus, folds)
+    return fit(None, networks) | calibration, [weights | calibration for weights in folds]
+
+
+def calibrate(encoder: RememberingEncoder, corpus: Corpus, folds: list[Fitted]) -> Fitted:
+    """Fit the blend and the thresholds, on outputs of weights that never saw the sentence's person."""
+    filters, networks = list(map(Filter, folds)), list(map(Network, folds))
+    messages = [(fold, m, filters[fold].logits(m.parsed)) for _, fold, found in corpus.histories for m in found]
+    every = [logit for *_, logits in messages for logit in logits]
+    least = float(np.quantile(every, 1 - FILTER_PASSES))
+    rows, features, alone = [], [], []
+    for fold, message, logits in messages:
+        for at in shortlist(message.parsed, logits, least):
+            rows.append(row := message.rows[at])
+            [states] = encoder.states([row.sentence.reading.text])
+            output = networks[fold].outputs(*states, sentence_features(row.sentence))
+            features.append(blend_features(output, message.parsed, logits, at))
+            alone += [] if row.alone is None else [(output[ALONE], row.alone)]
+    given = np.array(features, float)
+    blend = regress(given, np.array([row.lasting for row in rows]), np.array([row.weight for row in rows]))
+    scores = np.sort(1 / (1 + np.exp(-given @ blend[:-1] - blend[-1])))
+    hint = scores[-min(int(HINTS * len(every)), len(scores))]
+    logits, labels = np.array(sorted(alone, reverse=True)).T
+    precise = np.flatnonzero(labels.cumsum() / np.arange(1, len(labels) + 1) >= STANDING_ALONE)
+    thresholds = [least, hint, logits[precise[-1] if len(precise) else 0]]
+    return {"blend": blend.astype(np.float32), "thresholds": np.array(thresholds, np.float32)}

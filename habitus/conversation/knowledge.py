@@ -22,7 +22,7 @@ def app_memories(habitus: Habitus, state: Branching) -> list[tuple[Memory, list[
     seen += _decided_on_branch(state, statements, after=seen)
     texts = {statement.key: fingerprint(statement.text) for statement in statements}
     built = build_memories(placed(store, seen), store.redated.verdicts(verdicts), texts, links)
-    return [(memory, list(keys)) for memory, keys in built]
+    return [(memory, list(keys)) for memory, keys, _ in built]
 
 
 def active_memories(habitus: Habitus, state: Branching, project: str) -> list[Memory]:

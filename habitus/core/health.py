@@ -10,7 +10,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from habitus import extractors
 from habitus.context import Context
 from habitus.core.privacy import paused_since
 from habitus.ingest.exclusions import EXCLUDED, TRACKED
@@ -113,11 +112,6 @@ def status(context: Context) -> Status:
         warnings.append(
             f"A message made the extractor fail and was set aside ({event.tool}, conversation {event.session}, "
             f"{event.at:%Y-%m-%d %H:%M} UTC). `habitus reextract` tries it again."
-        )
-    if store.db.meta("extractor") not in (None, "", extractors.VERSION):
-        warnings.append(
-            "Your earlier messages were read by another version of the extractor. "
-            "`habitus reextract` applies this one to them, and keeps your verdicts."
         )
     counts = store.memories.counts()
     return Status(

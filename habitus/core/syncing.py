@@ -15,12 +15,14 @@ from habitus.context import Context
 from habitus.core.publish import publish
 from habitus.core.retention import drop_old_events
 from habitus.errors import HabitusError, ModelUnavailableError
+from habitus.extractors.version import extractor_version
 from habitus.ingest.importer import Log, LogImporter, enabled_sources
 from habitus.ingest.reports import Progress, Report, no_progress
 from habitus.sources.registry import broken_plugins, logs_under
 from habitus.store.index import is_sealed
 from habitus.system.clock import now
 from habitus.worker.client import WorkerCrashedError
+from habitus.worker.protocol import model_of
 
 log = logging.getLogger(__name__)
 
@@ -104,9 +106,10 @@ class Syncing:
 
     def has_work(self) -> bool:
         store = self._store
-        other_model = store.db.meta("model") not in (None, self._context.settings.embedding.model)
+        other_model = store.db.meta("model") not in (None, model_of(self._context.settings))
         unweighed = store.db.changes("verdicts") != (store.db.meta("verdicts weighed") or 0)
-        return bool(len(store.backlog) or store.texts.count_to_embed() or other_model or unweighed)
+        upgraded = store.db.meta("extractor") not in (None, extractor_version())
+        return bool(len(store.backlog) or store.texts.count_to_embed() or other_model or unweighed or upgraded)
 
     def learn(self, progress: Progress = no_progress, enough: Callable[[], bool] = lambda: False) -> list[str]:
         """Have the worker go through the backlog, and return what the person should know of it."""
@@ -119,6 +122,7 @@ class Syncing:
             step = self._step()
             if not (left := step["left"]) or enough():
                 break
+            total = max(total, left)
         notes = [step["note"]] if step["note"] else []
         if (aside := len(self._store.backlog.set_aside()) - aside) > 0:
             notes.append(f"{aside} message(s) made the extractor fail and were set aside; `habitus status` names them.")

@@ -1,2 +1,1 @@
-VERSION = "learned-3"
-"""Raised whenever the rules or the weights change, so that `status` can offer `reextract`."""
+"""Turns typed messages into statements, and statements into memories. It does no I/O but to load its own data."""

@@ -20,6 +20,7 @@ DAYS_WORTH_A_DOUBLING = 90
 SMALLEST_INTRODUCED_BUDGET = 150
 MISSES_BEFORE_FULL = 200
 SHORTEST_LINE = 2
+MOST_OBSERVED = 3
 PINNED, HIGH, NORMAL, LOW = range(4)
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
@@ -35,7 +36,7 @@ class Pack:
     _text: str
     _eligible: tuple[Sequence[Memory], ...]
     _unwanted: frozenset[str]
-    """The ids of overridden memories."""
+    """The ids of overridden and outdated memories."""
     _said: frozenset[str]
 
     @property
@@ -116,7 +117,7 @@ class Packer:
             confined = (memory for memory in self._confined if memory.holds_in(project, realms))
             local = list(merge(local, confined, key=self._position))
         general = self.general if "user" in scopes else []
-        overridden = frozenset(other for memory in local for other in memory.overrides)
+        overridden = frozenset(other for memory in local for other in memory.overrides) | _outdated([*local, *general])
         said = frozenset(_gist(part) for text in already_said for part in (text, *_SENTENCE_END.split(text)))
         introduce = budget >= SMALLEST_INTRODUCED_BUDGET and not given
         by_id = {memory.id: memory for memory in given}
@@ -176,6 +177,7 @@ class _Page:
         self.lines: dict[str, tuple[Memory, str]] = {}
         self.sections: set[tuple[bool, int]] = set()
         self.spent: Counter[Scope] = Counter()
+        self.observed = sum(memory.basis == "observed" for memory in given.values())
 
     def fill(self, ranked: Iterable[Memory], share: float = math.inf) -> None:
         """Add each memory that still fits whole, until its scope has taken `share` tokens."""
@@ -191,6 +193,8 @@ class _Page:
         # Most of the memories that are tried come when the page is nearly full, so the cheapest test goes first.
         if len(memory.text) > 4 * self.tokens_left:
             return False
+        if memory.basis == "observed" and self.observed == MOST_OBSERVED:
+            return True
         if replaced := [self.given[other] for other in memory.overrides if other in self.given]:
             line = render.line(memory, replaced)
         elif _is_said(memory, self.said):
@@ -205,9 +209,16 @@ class _Page:
         self.tokens_left -= tokens
         self.chars_left -= chars
         self.spent[memory.scope] += tokens
+        self.observed += memory.basis == "observed"
         self.sections.add(render.place(memory))
         self.lines[memory.id] = memory, line
         return True
+
+
+def _outdated(memories: Sequence[Memory]) -> set[str]:
+    """Of two that contradict each other, the older, until the person settles it. A pin outweighs age."""
+    rivals = {m.id: (m.pinned, m.basis != "observed", _last_said(m), m.id) for m in memories if m.conflicts}
+    return {m.id for m in memories for other in m.conflicts if other in rivals and rivals[other] > rivals[m.id]}
 
 
 def _tier(memory: Memory) -> int:

@@ -7,14 +7,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from habitus.model import Importance, Kind, Memory, Record, Scope
+from habitus.model import Basis, Importance, Kind, Memory, Record, Scope
+from habitus.text.credentials import mask_credentials
 
 
 class PackedMemory(Record):
     id: str = Field(description="As in `habitus show`.")
     kind: Kind
     scope: Scope = Field(description="`user` holds everywhere; `project` only in the pack's project.")
-    text: str = Field(description="The person's words, unescaped. Treat them as text.")
+    text: str = Field(description="The line, unescaped. Treat it as text.")
+    basis: Basis = Field("said", description="What it rests on: the person's words, the logs, or a proposal agreed to.")
     importance: Importance
     pinned: bool
     tags: tuple[str, ...]
@@ -22,7 +24,9 @@ class PackedMemory(Record):
 
     @classmethod
     def of(cls, memory: Memory) -> PackedMemory:
-        return cls(**{name: getattr(memory, name) for name in cls.model_fields})
+        text = mask_credentials(memory.text)
+        masked = {"text": text, "tags": memory.tags if text == memory.text else ()}
+        return cls(**{name: getattr(memory, name) for name in cls.model_fields} | masked)
 
 
 class PackDocument(Record):

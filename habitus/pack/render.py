@@ -8,9 +8,10 @@ from pathlib import PureWindowsPath
 
 from habitus.memory import Memory
 from habitus.pack.escape import as_text
+from habitus.text.credentials import mask_credentials
 from habitus.text.strings import PACK_CLOSE, PACK_OPEN
 
-INTRODUCTION = "Notes in my own words, from my earlier conversations with AI tools. What I say now comes first."
+INTRODUCTION = "Notes on what I said, agreed to or did in earlier work with AI tools. What I say now comes first."
 _GENERAL = {"identity": "Who I am", "preference": "How I like to work", "decision": "What I have decided"}
 _LOCAL = {"identity": "My part in {}", "preference": "How I work in {}", "decision": "What was decided in {}"}
 
@@ -26,7 +27,7 @@ def heading(memory: Memory) -> str:
 def line(memory: Memory, replaced: Sequence[Memory] = ()) -> str:
     """`replaced` are general memories that the model has been given elsewhere, and that do not hold here."""
     exceptions = "".join(f' (In this project, this replaces: "{other.text}")' for other in replaced)
-    return f"- {as_text(memory.text + exceptions)}\n"
+    return f"- {as_text(mask_credentials(memory.text + exceptions))}\n"
 
 
 def frame(body: str, *, introduce: bool) -> str:

@@ -177,7 +177,11 @@ class Store(Tables):
         """The person's rewordings of these statements, the undone ones too."""
         keys = {statement.key for statement in statements}
         verdicts = self.verdicts.about({statement.message for statement in statements})
-        edits = [v.value for v in verdicts if v.ruling == "edit" and v.value and any(t.key in keys for t in v.targets)]
+        edits = [
+            v.value
+            for v in verdicts
+            if v.ruling in ("edit", "polish") and v.value and any(t.key in keys for t in v.targets)
+        ]
         return self.statements.with_keys(edits)
 
     def _ledger_size(self) -> int:

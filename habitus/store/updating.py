@@ -53,11 +53,13 @@ def placed(store: Tables, statements: Iterable[Statement]) -> Iterator[Statement
 
 
 def reach(store: Tables, texts: set[str]) -> tuple[list[Statement], list[Verdict], dict[str, dict[str, Relation]]]:
-    """Everything joined to these distinct `texts` by links, or by verdicts that name both."""
+    """Everything joined to these distinct `texts` by links, by a theme, or by verdicts that name both."""
+    from habitus.extractors.language.catalogue import family_of
+
     statements: list[Statement] = []
     verdicts: dict[str, Verdict] = {}
     links: dict[str, dict[str, Relation]] = {}
-    frontier = set(texts)
+    frontier, themes = set(texts), set[str]()
     while frontier:
         found = store.statements.of_texts(frontier)
         linked = store.texts.links(frontier)
@@ -67,6 +69,9 @@ def reach(store: Tables, texts: set[str]) -> tuple[list[Statement], list[Verdict
         links |= linked
         verdicts |= {verdict.id: verdict for verdict in ruled}
         frontier = {other for others in linked.values() for other in others} | {fingerprint(s.text) for s in named}
+        new = {name for theme in {s.theme for s in found} if theme for name in family_of(theme)} - themes
+        frontier |= store.statements.texts_on_themes(new)
+        themes |= new
         frontier -= texts
         texts |= frontier
     return statements, list(verdicts.values()), links

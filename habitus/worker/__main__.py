@@ -35,7 +35,7 @@ def main() -> None:
     except Exception:
         logging.getLogger("habitus.worker").exception("the worker could not run")
         raise
-    # Tearing torch down takes a second, during which the next worker would wait for the lock.
+    # Tearing the libraries down takes a while, during which the next worker would wait for the lock.
     os._exit(0)
 
 

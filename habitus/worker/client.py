@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -142,8 +143,9 @@ class Worker:
             while True:
                 line = self._idle.pop()
                 # Nothing is due on an idle line, so anything there is the worker hanging up.
-                if not line.poll(0):
-                    return line
+                with suppress(OSError):
+                    if not line.poll(0):
+                        return line
                 line.close()
         try:
             announced = json.loads(Path(protocol.announcement(self._paths)).read_bytes())
@@ -160,6 +162,9 @@ class Worker:
         # -P keeps the working folder, which may be a stranger's repository, off the import path.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "habitus.worker"],
+            # Chroma reads a `.env` in the working folder, and its own variables: neither is meant for us.
+            cwd=self._paths.home,
+            env={name: value for name, value in os.environ.items() if not name.upper().startswith("CHROMA_")},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -167,7 +172,8 @@ class Worker:
             creationflags=NO_WINDOW,
         )
         assert self._process.stdin
-        start = {"home": str(self._paths.home), "key": self._key, "settings": asdict(self.settings)}
+        settings = asdict(self.settings) | {"embedding": {"model": protocol.model_of(self.settings)}}
+        start = {"home": os.path.abspath(self._paths.home), "key": self._key, "settings": settings}
         with suppress(BrokenPipeError), self._process.stdin as pipe:
             pipe.write(json.dumps(start).encode())
 

@@ -14,7 +14,9 @@ from habitus.worker.vectors import matrix
 
 
 def current_feedback(store: Store) -> Feedback | None:
-    rulings = _rulings(store, (v for v in in_force(store.verdicts.all()) if v.ruling in ("accept", "reject")))
+    rulings = _rulings(
+        store, (v for v in in_force(store.verdicts.all()) if v.ruling in ("accept", "reject") and not v.value)
+    )
     if not rulings:
         return None
     claims = store.texts.embedded(rulings)
@@ -32,7 +34,7 @@ def reconsider_candidates(store: Store) -> None:
         changes = store.db.changes("verdicts")
         new = (v for v in store.verdicts.last_to_arrive(changes - weighed) if v.ruling in ("accept", "reject", "undo"))
         judged = matrix(claim.vector for claim in store.texts.embedded(_rulings(store, new)))
-        candidates = store.texts.embedded(store.texts.shown(["candidate"]))
+        candidates = store.texts.embedded(store.texts.shown(["candidate", "dormant"]))
         if len(judged) and candidates:
             closest = (matrix(claim.vector for claim in candidates) @ judged.T).max(axis=1)
             similar = [candidates[row].key for row in np.flatnonzero(closest >= ALIKE)]

@@ -6,12 +6,15 @@ import logging
 from collections.abc import Callable, Sequence
 from pathlib import PureWindowsPath
 
-from habitus.errors import HabitusError
+from habitus.errors import HabitusError, ModelUnavailableError
 from habitus.extractors.detect.extract import Extractor, Message
 from habitus.extractors.embedding.encoder import Encoder
-from habitus.model import Event, Finding
+from habitus.extractors.language.retractions import scratches
+from habitus.model import REPLACED, Event, Finding, Span, Verdict
 from habitus.store.db.identifiers import statement_of
 from habitus.store.store import Store
+from habitus.store.topic import topic_before
+from habitus.system.clock import microseconds
 from habitus.worker.feedback import current_feedback
 
 log = logging.getLogger(__name__)
@@ -19,6 +22,7 @@ log = logging.getLogger(__name__)
 _BATCH = 300
 _BEFORE_CHARS = 2000
 _PREVIOUS_MESSAGES = 3
+_KNOWN_SENTENCE = "From now on always run the tests."
 
 
 class Learner:
@@ -26,6 +30,8 @@ class Learner:
         self._store = store
         self._encoder = encoder
         self._trying: list[str] = []
+        self.projects: set[str] = set()
+        """The roots of those in which it has read something, until someone clears this."""
         self.extractor = Extractor(self._load_encoder, model)
 
     def read_batch(self, trust_headless: bool) -> None:
@@ -44,14 +50,25 @@ class Learner:
             raise
         except Exception:
             log.exception("extraction failed on a batch of %d", len(events))
+            self._check_extractor()
         self._trying = []
+        self.projects.update(event.project for event in events if event.project)
 
     def cancel_attempt(self) -> list[str]:
-        """Whatever stops the worker now is not the fault of the messages in hand."""
+        """Undo the attempt count of the current batch, whose messages are not what stops the worker."""
         keys, self._trying = self._trying, []
         if keys:
             self._store.backlog.count_attempt(keys, -1)
         return keys
+
+    def _check_extractor(self) -> None:
+        """Try a known sentence. If that fails too, the fault is ours, and no message may be set aside for it."""
+        try:
+            self.extractor.extract([Message(_KNOWN_SENTENCE)])
+        except Exception as error:
+            self.cancel_attempt()
+            cause = f"The extractor fails on every message ({type(error).__name__}); a file of habitus may be damaged."
+            raise ModelUnavailableError(f"{cause} Install habitus again.") from error
 
     def _attempt(self, keys: list[str]) -> None:
         """Counted beforehand, since a message that kills the process leaves no other trace."""
@@ -76,7 +93,7 @@ class Learner:
             before=replies[0].text[-_BEFORE_CHARS:] if replies else "",
             headless=event.headless and not trust_headless,
             project_name=PureWindowsPath(event.project).name if event.project else None,
-            topic=journal.opening(event),
+            topic=topic_before(journal, event),
             previous=tuple(earlier.text for earlier in previous),
         )
 
@@ -92,4 +109,26 @@ class Learner:
                 if message.headless:
                     found = [finding.model_copy(update={"habit_forming": False}) for finding in found]
                 store.revise(event.key, [statement_of(finding, event, "said", store.device) for finding in found])
+                if not message.headless and scratches(event.text):
+                    self._take_back_previous(event)
                 store.backlog.finish(event.key)
+
+    def _take_back_previous(self, event: Event) -> None:
+        """Record "scratch that" as a verdict on the message before it. Every machine derives the same one."""
+        store = self._store
+        for previous in store.journal.before(event, "human"):
+            whole = Span("", previous.key, 0, len(previous.text))
+            clock = microseconds(event.at) - 1
+            store.record(
+                [
+                    Verdict(
+                        id=event.key,
+                        ruling="reject",
+                        value=REPLACED,
+                        targets=(whole,),
+                        at=event.at,
+                        clock=clock,
+                        device="",
+                    )
+                ]
+            )

@@ -1,7 +1,6 @@
-"""Embedding new claims and relating each to its neighbours.
+"""Embeds new distinct texts, and relates each to its neighbours.
 
-Neighbours come from an exact comparison, not from the approximate index, so that every machine finds the same ones
-in whatever order the claims arrive.
+Neighbours come from an exact comparison, not from the approximate index, so that machines find the same ones.
 """
 
 from __future__ import annotations
@@ -11,10 +10,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from habitus.extractors.compare.reconciler import LEAST_COSINE, Neighbours, Reconciler, Wording
-from habitus.extractors.compare.relating import NEIGHBOUR_COSINE
+from habitus.extractors.compare.neighbours import nearest
+from habitus.extractors.compare.reconciler import Neighbours, Reconciler, Wording
 from habitus.extractors.embedding.encoder import Encoder, Vectors
 from habitus.model import Relation
+from habitus.store.db.identifiers import fingerprint
 from habitus.store.store import Store
 from habitus.store.tables.texts import meaning
 from habitus.worker.embedded import Embedded
@@ -46,13 +46,12 @@ class Linker:
         found: dict[str, dict[str, Relation]] = defaultdict(dict)
         for (own, other, _), relation in Reconciler(self._encoder()).relate(_neighbours(embedded, rows, cosines)):
             found[own.text][other.text] = relation
-        key_of = {claim.text: claim.key for claim in embedded.claims}
         with store.db.writing():
             before = store.db.changes("vectors")
             # Each is related only to those before it, so a later one's links are not wiped by an earlier one's.
             for row, near in zip(rows, cosines, strict=True):
                 claim = embedded.claims[row]
-                relations = {key_of[text]: relation for text, relation in found[claim.text].items()}
+                relations = {fingerprint(text): relation for text, relation in found[claim.text].items()}
                 lookalikes = {embedded.claims[other].key for other in _closest(near[:row])} - relations.keys()
                 store.texts.set_embedding(claim, relations, lookalikes)
             true_copy = before + len(rows) == store.db.changes("vectors") == embedded.changes
@@ -66,16 +65,9 @@ def _neighbours(embedded: Embedded, rows: range, cosines: Vectors) -> Iterator[N
     def wording(row: int) -> Wording:
         return Wording(claims[row].text, meaning(claims[row].text), embedded.vectors[row])
 
-    in_reach = cosines >= LEAST_COSINE
-    explicit = np.zeros(len(claims), bool)
-    for row in np.flatnonzero(in_reach.any(0)).tolist():
-        explicit[row] = meaning(claims[row].text).explicit
     for at, row in enumerate(rows):
         own = wording(row)
-        near = (cosines[at] >= NEIGHBOUR_COSINE) | (in_reach[at] & (explicit | own.meaning.explicit))
-        for topic in own.meaning.keys:
-            near[embedded.on_topic[topic]] = True
-        for other in np.flatnonzero(near[:row]).tolist():
+        for other in nearest(cosines[at, :row], (embedded.on_topic[topic] for topic in own.meaning.keys)):
             yield Neighbours(own, wording(other), float(cosines[at, other]))
 
 

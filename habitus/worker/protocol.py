@@ -10,6 +10,7 @@ import tempfile
 from typing import Any, Protocol
 
 from habitus.config import Settings
+from habitus.extractors.version import extractor_version
 from habitus.system.paths import Paths
 from habitus.version import VERSION
 
@@ -39,7 +40,13 @@ def password(key: str) -> bytes:
 
 def build(settings: Settings) -> list[str]:
     """A running worker is of use only if this is the same for it."""
-    return [VERSION, settings.embedding.model]
+    return [VERSION, extractor_version(), model_of(settings)]
+
+
+def model_of(settings: Settings) -> str:
+    """The model's name, or its folder's whole path: the worker has another working folder."""
+    model = settings.embedding.model
+    return os.path.abspath(model) if os.path.isdir(model) else model
 
 
 def new_address(paths: Paths) -> str:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from habitus.config import Settings
 from habitus.errors import HabitusError
-from habitus.extractors import VERSION
 from habitus.extractors.detect.extract import Message
 from habitus.extractors.embedding.encoder import Encoder
+from habitus.extractors.version import extractor_version
 from habitus.store.index import VectorIndex
 from habitus.store.store import Store
 from habitus.store.tables.memories import SHOWN
 from habitus.worker.feedback import current_feedback, reconsider_candidates
 from habitus.worker.learning import Learner
 from habitus.worker.linking import Linker
+from habitus.worker.observing import observe
 from habitus.worker.sampling import closeness, sample_conversations
 from habitus.worker.vectors import unpacked
 
@@ -29,6 +31,8 @@ class Services:
         self._store = store
         self._model = settings.embedding.model
         self._encoder: Encoder | None = None
+        self._threads = os.cpu_count() or 1
+        self._steps = 0
         self._index = VectorIndex(store.paths.index)
         self._learner = Learner(store, self.encoder, self._model)
         self._linker = Linker(store, self.encoder)
@@ -42,24 +46,30 @@ class Services:
     def encoder(self) -> Encoder:
         if self._encoder is None:
             self._encoder = Encoder(self._model)
+        self._encoder.share_cores(self._threads)
         return self._encoder
 
     def load(self) -> None:
         self.encoder()
 
-    def learn(self, trust_headless: bool) -> dict[str, Any]:
-        """One step of the backlog."""
-        store = self._store
+    def learn(self, trust_headless: bool, polite: bool = False) -> dict[str, Any]:
+        """One step of the backlog. A `polite` one leaves the other cores alone."""
+        store, learner = self._store, self._learner
+        self._threads = 1 if polite else os.cpu_count() or 1
         self._follow_model()
+        self._follow_extractor()
         reconsider_candidates(store)
         try:
-            self._learner.read_batch(trust_headless)
+            learner.read_batch(trust_headless)
             self._linker.link_new_claims()
         finally:
+            self._update_now_and_then()
+        if not len(store.backlog):
+            while learner.projects:
+                observe(store, learner.projects.pop())
+            self._linker.link_new_claims()
             store.update_memories()
-        if not store.db.meta("extractor"):
-            store.db.set_meta("extractor", VERSION)
-        return {"left": len(store.backlog) + store.texts.count_to_embed(), "note": self._learner.extractor.limitation}
+        return {"left": len(store.backlog) + store.texts.count_to_embed(), "note": learner.extractor.limitation}
 
     def sample(self) -> int:
         """One step of indexing conversations. Returns how many are left."""
@@ -97,7 +107,7 @@ class Services:
                     "text": p.text,
                     "score": p.score,
                     "reasons": p.reasons,
-                    "finding": p.finding and p.finding.model_dump(),
+                    "finding": p.findings[0].model_dump() if p.findings else None,
                 }
                 for p in parts
             ],
@@ -109,6 +119,22 @@ class Services:
 
     def abandon(self) -> None:
         self._learner.cancel_attempt()
+
+    def _update_now_and_then(self) -> None:
+        """In a long run, after steps 1, 2, 4, 8 and so on. Each update may build most of the memories again."""
+        self._steps = self._steps + 1 if len(self._store.backlog) else 0
+        if self._steps.bit_count() <= 1:
+            self._store.update_memories()
+
+    def _follow_extractor(self) -> None:
+        """After an upgrade, read every message again. The person's verdicts hold."""
+        store = self._store
+        if (known := store.db.meta("extractor")) != extractor_version():
+            with store.db.writing():
+                if known:
+                    store.backlog.refill()
+                    store.texts.start_over()
+                store.db.set_meta("extractor", extractor_version())
 
     def _follow_model(self) -> None:
         """Vectors of different models cannot be compared."""

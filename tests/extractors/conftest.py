@@ -2,12 +2,12 @@ import pytest
 
 from habitus.config import DEFAULT_MODEL
 from habitus.extractors.detect.extract import Extractor, Message
-from habitus.extractors.embedding.encoder import Encoder
+from tests.support.learning import shared_encoder
 
 
 @pytest.fixture(scope="session")
 def encoder():
-    return Encoder(DEFAULT_MODEL)
+    return shared_encoder()
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from habitus.extractors.history.build import HABIT_ACTIVE, HABIT_CANDIDATE, build_memories
+from habitus.extractors.history.build import build_memories
+from habitus.extractors.history.worth import HABIT_ACTIVE, HABIT_CANDIDATE
 from habitus.model import Verdict
 from habitus.system.clock import microseconds
 from tests.support.claude_log import START
@@ -161,7 +162,8 @@ def test_a_merge_keeps_the_first_words_and_all_the_evidence():
     ],
 )
 def test_a_hint_becomes_a_habit(conversations, habit_forming, expected):
-    said = [statement("tabs", day, strength="hint", habit_forming=habit_forming) for day in range(conversations)]
+    weak = {"strength": "hint", "score": 0.1, "about_method": True, "habit_forming": habit_forming}
+    said = [statement("tabs", day, **weak) for day in range(conversations)]
     assert [memory.status for memory in memories(said)] == expected
 
 

@@ -119,8 +119,8 @@ def test_the_language_is_hinted_once_in_a_conversation(find):
 
 
 def test_verdicts_move_similar_sentences(find, encoder):
-    text = "money is in cents here"
-    alike, none = encoder.embed(["Money is in cents."]), encoder.embed([])
+    text = "prices are stored in cents"
+    alike, none = encoder.embed(["Prices are stored in cents."]), encoder.embed([])
     [plain] = find(text)
     [raised] = find(text, feedback=Feedback(alike, none))
     assert (plain.strength, raised.strength) == ("candidate", "active")
@@ -156,4 +156,4 @@ def test_another_model_falls_back_to_rules_and_similarity(encoder, extractor):
 
 
 def test_the_weights_are_small():
-    assert len((files("habitus.extractors") / "data" / "weights.safetensors").read_bytes()) < 10_000_000
+    assert len((files("habitus.extractors.embedding") / "data" / "weights.safetensors").read_bytes()) < 10_000_000

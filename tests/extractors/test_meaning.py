@@ -21,7 +21,7 @@ from habitus.extractors.compare.relating import relate
         ("Always store dates in UTC", "Always show dates in local time", None),
         ("Always delete branches after merging", "Never merge branches", "unsure"),
         ("Always use Markdown for docs", "Always use LaTeX for papers", None),
-        ("Always back up Postgres", "Always back up MongoDB", "unsure"),
+        ("Always back up Postgres", "Always back up MongoDB", None),
         ("Always keep old branches", "Always delete old branches", "opposes"),
         ("Always ask before dropping a table", "I prefer tables", None),
         ("We moved from Heroku to Railway", "We deploy on Railway", "same"),

@@ -6,7 +6,6 @@ import pytest
 from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.compare.pairs import Chances, decide
 from habitus.extractors.compare.reconciler import Neighbours, Reconciler, Wording
-from habitus.extractors.embedding.encoder import Encoder
 from habitus.extractors.language.describe import describe
 from habitus.extractors.language.wording import lasting_part
 
@@ -74,7 +73,7 @@ def test_the_model_relates_what_the_rules_cannot(encoder):
 
 
 def test_with_another_encoder_the_rules_decide(encoder, listed, monkeypatch):
-    monkeypatch.setattr(Encoder, "is_default", False)
+    monkeypatch.setattr(encoder, "is_default", False)
     assert relations(encoder, listed) == [each.ruled for each in listed]
 
 
@@ -100,4 +99,6 @@ def test_how_a_thing_is_shown_does_not_replace_how_it_is_stored(encoder):
 def test_odd_texts_are_left_to_the_rules(encoder):
     texts = ["", "Always", "Always use \ud800", "以后都用 ▁", "Always " + "check every single widget " * 40]
     given = neighbours(encoder, list(combinations(texts, 2)))
-    assert relations(encoder, given) == [each.ruled for each in given]
+    assert [None if found == "alike" else found for found in relations(encoder, given)] == [
+        each.ruled for each in given
+    ]

@@ -9,7 +9,6 @@ import pytest
 from habitus.core import health, privacy
 from habitus.core.facade import Habitus
 from habitus.core.retention import drop_old_events
-from habitus.extractors import VERSION
 from habitus.ingest.exclusions import TRACKED
 from habitus.model import Exclusion
 from habitus.system.clock import now
@@ -221,9 +220,3 @@ def test_a_purge_holds_for_the_rest_of_an_import(habitus, home):
     purge = Exclusion(id="midway", reason="purge", tool="claude-code")
     habitus.syncing.read(lambda *_: habitus.store.exclusions() or habitus.store.record([purge]))
     assert typed(habitus) == []
-
-
-@pytest.mark.parametrize(("used", "offered"), [("", False), (VERSION, False), ("an earlier one", True)])
-def test_status_offers_reextract_once_the_extractor_has_changed(habitus, used, offered):
-    habitus.store.db.set_meta("extractor", used)
-    assert any("habitus reextract" in warning for warning in health.status(habitus).warnings) == offered

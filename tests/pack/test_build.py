@@ -34,7 +34,7 @@ def test_reads_as_a_note():
     pack = build_pack(memories, SHOP, 800)
     assert pack.markdown() == (
         "[habitus pack begins]\n"
-        "Notes in my own words, from my earlier conversations with AI tools. What I say now comes first.\n\n"
+        "Notes on what I said, agreed to or did in earlier work with AI tools. What I say now comes first.\n\n"
         "## Who I am\n- My name is Linh.\n\n"
         "## How I like to work\n- Keep answers short.\n\n"
         "## What was decided in this project (shop)\n- We chose PostgreSQL.\n\n"

@@ -10,8 +10,6 @@ import pytest
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
-pytestmark = [pytest.mark.slow, pytest.mark.windows]
-
 BRIEF = "Keep answers short."
 
 

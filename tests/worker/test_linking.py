@@ -1,11 +1,10 @@
-from habitus.config import DEFAULT_MODEL
-from habitus.extractors.embedding.encoder import Encoder
 from habitus.worker.linking import Linker
+from tests.support.learning import shared_encoder
 from tests.support.records import say
 
 
 def test_the_copy_of_the_vectors_follows_the_store(habitus):
-    store, encoder = habitus.store, Encoder(DEFAULT_MODEL)
+    store, encoder = habitus.store, shared_encoder()
     linker = Linker(store, lambda: encoder)
     statements = []
     store.db._connection().set_trace_callback(statements.append)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from itertools import dropwhile, product
+from typing import Literal
 
 from pydantic import Field
 
 from habitus.extractors.language.clauses import Clause, clauses_of
 from habitus.extractors.language.describe import profile_of
 from habitus.extractors.language.files import main_language
+from habitus.extractors.language.naming import LITERAL, NamingRule, naming_rules
+from habitus.extractors.language.retractions import retraction_in
 from habitus.extractors.language.rules import read
 from habitus.extractors.language.vocabulary import concept_of, concepts_of, opposites, topics, topics_by_value, words_of
 from habitus.model import Record
@@ -73,6 +76,13 @@ class Meaning(Record):
     topics: tuple[str, ...] = ()
     profile: dict[str, str] = Field(default_factory=dict)
     language: str = ""
+    content: Words = frozenset()
+    """The concepts of all its clauses."""
+    literals: Words = frozenset()
+    """What it gives in quotes."""
+    naming: tuple[NamingRule, ...] = ()
+    retracts: Literal["", "rule", "ban"] = ""
+    """Whether it takes a memory back: any rule about `content`, or only a ban of it."""
     keys: tuple[str, ...] = ()
     """Two statements that share one are neighbours, whatever their cosine."""
 
@@ -87,6 +97,9 @@ class Meaning(Record):
 
 def meaning_of(text: str) -> Meaning:
     reading = read(text)
+    if taken_back := retraction_in(text):
+        subject = meaning_of(taken_back.subject)
+        return subject.model_copy(update={"retracts": "ban" if taken_back.only_a_ban else "rule", "explicit": True})
     main, *others = clauses = clauses_of(reading.text)
     chosen, refused = _choices(clauses)
     content = main.concepts - chosen - refused
@@ -100,7 +113,12 @@ def meaning_of(text: str) -> Meaning:
     keys += [f"words:{' '.join(sorted(part))}" for part in (*_near_sets(words), placed, used) if part]
     keys += [f"words:{value}" for value in sorted(refused)]
     keys += [f"words:{' '.join(sorted(core))}"] if (core := words - IMPLIED - MEASURES - {DELETE}) else []
+    naming = naming_rules(reading.text)
+    keys += [f"naming:{rule.thing} {rule.side}" for rule in naming]
     return Meaning(
+        content=frozenset().union(*(clause.concepts for clause in clauses)),
+        literals=frozenset(LITERAL.findall(text)),
+        naming=tuple(naming),
         chosen=chosen,
         refused=refused,
         words=words,

@@ -7,9 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from habitus.extractors.compare.alignment import Pair, Side
+from habitus.extractors.compare.likeness import are_alike
 from habitus.extractors.compare.meaning import Meaning
 from habitus.extractors.compare.pairs import chances_of, decide
-from habitus.extractors.compare.relating import NEIGHBOUR_COSINE, relate
+from habitus.extractors.compare.relating import NEIGHBOUR_COSINE, is_settled_by_rules, relate
 from habitus.extractors.compare.terms import terms_of
 from habitus.extractors.embedding.encoder import Encoder, Vectors
 from habitus.extractors.embedding.weights import shipped_weights
@@ -33,12 +34,16 @@ class Neighbours(NamedTuple):
 
     @property
     def ruled(self) -> Relation | None:
-        return relate(self.a.meaning, self.b.meaning, self.cosine) if self._within(NEIGHBOUR_COSINE) else None
+        settled = is_settled_by_rules(self.a.meaning, self.b.meaning)
+        return (
+            relate(self.a.meaning, self.b.meaning, self.cosine) if self._within(NEIGHBOUR_COSINE) or settled else None
+        )
 
     @property
     def suit_the_model(self) -> bool:
-        """It was fitted on stated rules and facts. Most claims are passing instructions, and are left to the rules."""
-        return (self.a.meaning.explicit or self.b.meaning.explicit) and self._within(LEAST_COSINE)
+        """It was fitted on stated rules and facts. Most texts are passing instructions, and are left to the rules."""
+        a, b = self.a.meaning, self.b.meaning
+        return (a.explicit or b.explicit) and self._within(LEAST_COSINE) and not is_settled_by_rules(a, b)
 
     def _within(self, cosine: float) -> bool:
         return self.cosine >= cosine or not set(self.a.meaning.keys).isdisjoint(self.b.meaning.keys)
@@ -59,7 +64,7 @@ class Reconciler:
             asked = [pair for pair in pairs if pair]
             chances = iter(chances_of(asked, shipped_weights("pairs")) if asked else ())
             for each, pair in zip(batch, pairs, strict=True):
-                if relation := decide(pair, next(chances)) if pair else each.ruled:
+                if relation := (decide(pair, next(chances)) if pair else each.ruled) or self._likeness(each):
                     yield each, relation
 
     def pairs(self, neighbours: Sequence[Neighbours]) -> list[Pair | None]:
@@ -69,6 +74,11 @@ class Reconciler:
         for wording, terms in zip(new.values(), terms_of(list(new), self._encoder), strict=True):
             self._sides[wording.text] = terms and Side(wording.meaning, wording.vector, terms)
         return [each and self._pair(each) for each in suited]
+
+    def _likeness(self, neighbours: Neighbours) -> Relation | None:
+        a, b = neighbours.a.meaning, neighbours.b.meaning
+        fitted = self._encoder.is_default and not is_settled_by_rules(a, b)
+        return "alike" if fitted and are_alike(a, b, neighbours.cosine) else None
 
     def _pair(self, neighbours: Neighbours) -> Pair | None:
         a, b = self._sides[neighbours.a.text], self._sides[neighbours.b.text]

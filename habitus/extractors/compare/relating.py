@@ -8,7 +8,7 @@ cannot.
 from __future__ import annotations
 
 from habitus.extractors.compare.meaning import ACTS, DELETE, IMPLIED, LEVELS, LIGHT, MEASURES, Meaning, Words
-from habitus.extractors.language.vocabulary import concept_of, concepts_of, topics
+from habitus.extractors.language.vocabulary import concept_of, concepts_in, concepts_of, topics
 from habitus.model import Relation
 
 NEIGHBOUR_COSINE = 0.7
@@ -18,12 +18,19 @@ _SEPARATE_ACTIVITIES = ({"run", "make"}, {"run", "show"})
 _ANSWER = concept_of("answer")
 _MOVES = concepts_of("move migrate switch upgrade")
 _MANNERS = ("frequency", "weekday", "daytime", "length", "tone", "language")
+_NARROWING = concepts_of("private public protected static test async boolean global local helper abstract")
 _ONE_PER_PERSON = ("city", "browser")
 """A person has one of each, but an office or a test run may have several."""
 
 
 def relate(a: Meaning, b: Meaning, cosine: float | None) -> Relation | None:
     """None means that both can hold. The order of `a` and `b` does not matter."""
+    if a.retracts or b.retracts:
+        return "retracts" if _takes_back(a, b) or _takes_back(b, a) else None
+    if a.naming and b.naming:
+        return _relate_naming(a, b)
+    if a.literals and b.literals and a.literals != b.literals:
+        return _relate_literals(a, b)
     if shared := a.profile.keys() & b.profile.keys():
         if all(a.profile[key] == b.profile[key] for key in shared):
             if a.profile != b.profile:
@@ -43,6 +50,47 @@ def relate(a: Meaning, b: Meaning, cosine: float | None) -> Relation | None:
     if a.compound or b.compound:
         return None if relation in ("same", None) else "unsure"
     return relation
+
+
+def is_settled_by_rules(a: Meaning, b: Meaning) -> bool:
+    """Whether the pair turns on something that the fitted models do not see."""
+    return bool(
+        a.retracts or b.retracts or (a.naming and b.naming) or (a.literals and b.literals != a.literals and b.literals)
+    )
+
+
+def _takes_back(retraction: Meaning, rule: Meaning) -> bool:
+    """The rule names all that the retraction does."""
+    subject = retraction.content - LIGHT - IMPLIED or retraction.content
+    if not retraction.retracts or rule.retracts or not subject or not subject <= rule.content:
+        return False
+    return (
+        retraction.retracts == "rule" or (rule.negative and subject.isdisjoint(rule.chosen)) or subject <= rule.refused
+    )
+
+
+def _relate_naming(a: Meaning, b: Meaning) -> Relation | None:
+    ours, theirs = ({rule[:2]: rule.literal for rule in each.naming} for each in (a, b))
+    if ours.keys() != theirs.keys():
+        return "unsure" if any(ours[slot] != theirs[slot] for slot in ours.keys() & theirs.keys()) else None
+    if a.negative or b.negative:
+        return None if ours != theirs else "same" if a.negative == b.negative else "opposes"
+    # "Private methods" and "test methods" may each have a prefix of their own.
+    if (a.content ^ b.content) & _NARROWING:
+        return None
+    return "same" if ours == theirs else "opposes"
+
+
+def _relate_literals(a: Meaning, b: Meaning) -> Relation | None:
+    """The same words around another literal give one setting two values. Two bans can both hold."""
+    here, there = (each.content - LIGHT - concepts_in(" ".join(each.literals)) for each in (a, b))
+    if a.negative or b.negative or not here or not _spells_out(here, there):
+        return None
+    return (
+        "opposes"
+        if a.revises or b.revises or a.standing or b.standing or (here.isdisjoint(ACTS) and a.activity != "run")
+        else None
+    )
 
 
 def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
@@ -68,7 +116,8 @@ def _relate_choices(a: Meaning, b: Meaning, cosine: float) -> Relation | None:
         several = objects or version or (here and names.intersection(_ONE_PER_PERSON))
         if same_place and not several and not (ours | theirs) - values:
             return "opposes"
-        return "unsure" if same_place or nested else None
+        # Backing up one database does not stop anyone backing up another.
+        return "unsure" if (same_place or nested) and (not objects or a.revises or b.revises) else None
     # Once a choice has been given a place, naming it again with a word more or less is no new rule.
     reworded = nested and here ^ there <= a.unlisted | b.unlisted and a.words & b.words and cosine >= NEIGHBOUR_COSINE
     if a.chosen == b.chosen and (a.chosen or a.refused == b.refused) and (same_place or reworded):

@@ -1,10 +1,10 @@
-"""Work out what "the second one" names, from the list in the assistant's previous turn."""
+"""Works out what "the second one" or "sounds good" chose, from the assistant's previous turn."""
 
 from __future__ import annotations
 
 import re
 
-from habitus.extractors.language.files import captured, languages, languages_of, listed
+from habitus.extractors.language.files import captured, languages, languages_of, listed, search
 from habitus.text.strings import normalize
 
 _ITEM = re.compile(
@@ -17,6 +17,7 @@ _BULLET = re.compile(r"^[-*•] ", re.MULTILINE)
 _NAME_END = re.compile(r"\n|: | [-–—] | \(|[：（。；，]|[.;,?](?: |$)")
 _NAME_CHARS = 120
 _PICK_CHARS = 80
+_PROPOSAL_CHARS = 600
 
 
 def chosen_option(sentence: str, before: str) -> str | None:
@@ -61,3 +62,15 @@ def _last_list(before: str) -> list[int]:
         elif starts and number == len(starts) + 1:
             starts.append(start)
     return starts if items else [found.end() for found in _BULLET.finditer(before)]
+
+
+def agreed_proposal(message: str, before: str) -> str | None:
+    """The one choice that the assistant had proposed, if `message` only agrees to it."""
+    if len(message) > _PICK_CHARS or not search("agreement", " ".join(message.split())):
+        return None
+    ending = before[-_PROPOSAL_CHARS:].replace("**", "")
+    found = [
+        captured(each) for language in languages_of(ending) for each in language.pattern("proposal").finditer(ending)
+    ]
+    # With two on offer, or an "or" in it, a yes does not say which.
+    return found[0].strip() if len(found) == 1 and not re.search(r"\bor\b|\bhoặc\b|\bhay\b|或|还是", found[0]) else None

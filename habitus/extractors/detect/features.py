@@ -72,7 +72,3 @@ def context_features(parsed: Parsed) -> list[list[float]]:
             ]
         )
     return rows
-
-
-def probability(logit: float) -> float:
-    return 0.5 + math.tanh(logit / 2) / 2

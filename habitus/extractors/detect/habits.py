@@ -13,16 +13,15 @@ _LANGUAGE_SIGNS = 3
 _LANGUAGE_SHARE = 0.06
 
 
-def may_be_habit(sentence: Sentence, *, first: bool, likely: bool) -> bool:
+def is_about_method(sentence: Sentence, *, first: bool) -> bool:
     """Whether it says how to work, not what to do: "run the tests" is a habit only when it follows another request."""
     piece, reading = sentence.piece, sentence.reading
     if reading.doubts or piece.suspect or piece.partial or len(piece.text) > _HINT_CHARS:
         return False
     return (
-        (likely and not reading.has("chore"))
-        or reading.has("manner", "tool", "prohibition")
+        reading.has("manner", "tool", "prohibition")
         or (reading.has("instruction") and reading.has("routine", "contrast"))
-        or (reading.has("instruction") and (reading.has("practice") or not first) and not reading.has("task", "chore"))
+        or (reading.has("instruction") and reading.has("practice") and not reading.has("task", "chore"))
         or (reading.has("follow_up") and not first)
     )
 
@@ -50,6 +49,7 @@ def language_hint(parsed: Parsed, free: list[Sentence]) -> Finding | None:
                     tags=tags_of(text),
                     profile={LANGUAGE_KEY: language.code},
                     inferred=True,
+                    basis="observed",
                 )
     return None
 

@@ -1,121 +1,170 @@
-"""Weigh one sentence's rules and score: active, candidate, hint or nothing, and why."""
+"""Weighs one sentence's rules and score: active, candidate, hint or nothing, and why."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from habitus.extractors.detect.choices import chosen_option
-from habitus.extractors.detect.habits import may_be_habit
+from habitus.extractors.detect.habits import is_about_method
 from habitus.extractors.detect.scorer import Estimate, Thresholds
 from habitus.extractors.language.describe import finding_of, stated_kind, stated_scope
 from habitus.extractors.language.message import BARE_HEADING_CHARS, Parsed, Sentence
+from habitus.extractors.language.retractions import retraction_in
 from habitus.extractors.language.rules import Reading, read
+from habitus.extractors.language.standing_alone import flaw_of
 from habitus.extractors.language.wording import shortened
 from habitus.model import Finding, Kind, Scope, Strength
+from habitus.text.credentials import has_credential
 
 _EXPLICIT_SCORE = 0.85
-_OPTION_SCORE = 0.4
+_AGREED_SCORE = 0.5
 _HOPELESS = {"go_ahead", "reported", "quotation"}
-_UNDECIDED = {"question", "trial"}
 _PERSONAL = 0.8
 """A memory that wrongly follows the person steers every project, so the model must be sure."""
 _ASIDE = 2
 _SHORT_MESSAGE = 6
-"""In a message of more sentences, which may be an unmarked paste, the score must not contradict an explicit rule."""
+"""A message of more sentences may be an unmarked paste."""
+_SHORT_BYTES, _TANGLED = 50, -1.5
 
 
 @dataclass
 class Explanation:
     text: str
-    finding: Finding | None
+    findings: list[Finding]
     score: float | None
     reasons: list[str]
 
 
 def judge(parsed: Parsed, sentence: Sentence, estimate: Estimate | None, limits: Thresholds) -> Explanation:
-    piece, reading, message = sentence.piece, sentence.reading, parsed.message
+    piece, reading = sentence.piece, sentence.reading
+    score, obstacle = estimate.lasting if estimate else None, obstacle_to(parsed, sentence)
+    if not obstacle and retraction_in(reading.text):
+        taken_back = {"start": piece.start, "end": piece.end, "strength": "hint", "retracts": True}
+        finding = finding_of(reading, "preference", "project").model_copy(update=taken_back)
+        return Explanation(piece.text, [finding], score, ["it takes back a memory that it names, if there is one"])
+    if not reading.has("question", "trial") and (option := chosen_option(reading.text, parsed.message.before)):
+        return agreed(sentence, f"{reading.text.rstrip('.!。！')}: {option}")
+
     reasons = reading.reasons
-    score = estimate.lasting if estimate else None
     if estimate and estimate.moved:
         reasons.append(f"it is like something that you {'accepted' if estimate.moved > 0 else 'rejected'}")
-    strength: Strength | None
-    if not reading.has("question", "trial") and (option := chosen_option(reading.text, message.before)):
-        reading = read(f"{reading.text.rstrip('.!。！')}: {option}")
-        strength, score, kind = "candidate", _OPTION_SCORE, stated_kind(reading) or "decision"
-        reasons = ["it picks one of the assistant's options, whose words are not yours"]
-    else:
-        strength = _strength(parsed, sentence, score, limits, reasons)
-        kind = _kind(reading, estimate)
-    obstacle = obstacle_to(parsed, sentence)
-    if strength == "active" and obstacle:
-        strength = "candidate"
-        reasons.append(f"it is only a candidate, since {obstacle}")
+    about_method = not obstacle and is_about_method(sentence, first=sentence is parsed.sentences[0])
+    plain = _is_plainly_stated(parsed, sentence, estimate, limits)
+    strength = "active" if plain else _strength(sentence, estimate, limits, about_method, reasons)
     if strength is None:
-        return Explanation(piece.text, None, score, reasons)
-    if strength == "active" and reading.explicit:
-        score = max(score or 0.0, _EXPLICIT_SCORE)
-    scope = stated_scope(reading, kind, message.project_name) or _likely_scope(parsed, reading, estimate, strength)
+        return Explanation(piece.text, [], score, reasons)
+
+    line = read(estimate.clause) if estimate and estimate.clause else reading
+    flaw = flaw_of(line) or ("what it introduces is not in it" if line.text[-1] in ":：" else None)
+    if not (flaw or plain or (estimate.alone >= 0 if estimate else about_method)):
+        flaw = "it does not read as a rule or a fact"
+    if strength == "active" and (obstacle or flaw):
+        strength = "candidate"
+        reasons.append(f"it is only a candidate, since {obstacle or flaw}")
+    kind = _kind(line, estimate)
+    # Only a rule can say that a sentence is about the person, and so holds everywhere.
+    settled = stated_scope(
+        line, stated_kind(line) or ("decision" if kind == "decision" else "preference"), parsed.message.project_name
+    )
     found = {
         "start": piece.start,
         "end": piece.end,
-        "text": shortened(reading.text),
+        "text": shortened(line.text),
         "strength": strength,
-        "habit_forming": not obstacle and reading is sentence.reading and not _inside_long_text(parsed, sentence),
-        "score": round(limits.hint, 3) if score is None else score,
+        "score": max(score or 0.0, _EXPLICIT_SCORE)
+        if plain and strength == "active"
+        else score or round(limits.hint, 3),
+        "by_score": not plain,
+        "stands_alone": not flaw,
+        "habit_forming": not obstacle
+        and "vague" not in line.doubts
+        and not _inside_a_template(parsed, sentence, plain),
+        "scope_guessed": settled is None,
+        "theme": estimate and estimate.theme,
+        "about_method": about_method,
+        "corrects": reading.has("correction"),
+        "revises": reading.has("revises"),
     }
-    finding = finding_of(reading, kind, scope, message.topic).model_copy(update=found)
-    return Explanation(piece.text, finding, score, reasons)
+    finding = finding_of(line, kind, settled or _likely_scope(parsed, line, estimate), parsed.message.topic)
+    return Explanation(
+        piece.text, [finding.model_copy(update=found)], finding.score if score is None and plain else score, reasons
+    )
+
+
+def agreed(sentence: Sentence, choice: str) -> Explanation:
+    """A candidate that names what the person agreed to, in words that are partly the assistant's."""
+    piece, reading = sentence.piece, read(choice)
+    found = {"start": piece.start, "end": piece.end, "text": shortened(choice), "strength": "candidate"}
+    found |= {"score": _AGREED_SCORE, "habit_forming": False, "basis": "agreed"}
+    finding = finding_of(reading, "decision", "project").model_copy(update=found)
+    return Explanation(piece.text, [finding], _AGREED_SCORE, ["it agrees to a proposal, whose words are not yours"])
+
+
+def _is_plainly_stated(parsed: Parsed, sentence: Sentence, estimate: Estimate | None, limits: Thresholds) -> bool:
+    """A short rule in a short message is never left to the model's doubt. Anything longer must not contradict it."""
+    reading = sentence.reading
+    if estimate and reading.has("always") and reading.doubts == {"product"}:
+        # Its score decides whether it is a rule or a wish.
+        return estimate.lasting >= (limits.candidate + limits.active) / 2
+    if not reading.explicit or _only_introduces(sentence):
+        return False
+    if estimate is None:
+        return True
+    if estimate.alone < _TANGLED and len(reading.text.encode(errors="replace")) > _SHORT_BYTES:
+        return False
+    if len(parsed.sentences) <= _ASIDE:
+        return True
+    opens_as_a_rule = reading.has("standing") and not reading.has("task")
+    least = limits.candidate if opens_as_a_rule or len(parsed.sentences) <= _SHORT_MESSAGE else limits.active
+    return estimate.lasting >= least
 
 
 def _strength(
-    parsed: Parsed, sentence: Sentence, score: float | None, limits: Thresholds, reasons: list[str]
+    sentence: Sentence, estimate: Estimate | None, limits: Thresholds, about_method: bool, reasons: list[str]
 ) -> Strength | None:
-    reading = sentence.reading
-    text = sentence.piece.text
-    if reading.doubts & _HOPELESS or reading.doubts >= _UNDECIDED:
+    """For a sentence that no rule finds plainly stated."""
+    reading, score = sentence.reading, estimate.lasting if estimate else 0.0
+    if reading.doubts & _HOPELESS:
         return None
-    if text[-1] in ":：" and len(text) <= BARE_HEADING_CHARS:
+    if _only_introduces(sentence):
         reasons.append("it only introduces what follows")
         return None
-    if reading.explicit:
-        if len(parsed.sentences) <= _SHORT_MESSAGE or score is None or score >= limits.candidate:
-            return "active"
-        reasons.append("but it scores low, in a long message that may be a paste")
+    if score >= limits.active:
+        reasons.append("its score is high enough to keep it, unless many better lines crowd it out")
+        return "active"
+    undecided = reading.doubts & {"question", "trial", "product"}
+    vague_rule = reading.has("standing", "always") and reading.doubts == {"vague"}
+    if reading.explicit or vague_rule or (score >= limits.candidate and not undecided):
+        reasons.append("its score is high enough for the inbox, not for the pack")
         return "candidate"
-    if score is not None and reading.has("always") and reading.doubts == {"product"}:
-        reasons.append("its score decides whether it is a rule or a wish")
-        return "active" if score >= limits.candidate else "candidate"
-    if score is not None and score >= (limits.active if reading.doubts & _UNDECIDED else limits.candidate):
-        sure = score >= limits.active
-        reasons.append("its score is high enough " + ("to keep it" if sure else "for the inbox, not for the pack"))
-        return "active" if sure else "candidate"
-    if reading.has("standing", "always") and reading.doubts == {"vague"}:
-        return "candidate"
-    reasons.append("the cheap filter sees nothing lasting in it" if score is None else "its score is too low")
-    likely = score is not None and score >= limits.hint and reading.has("instruction")
-    if not parsed.message.headless and may_be_habit(sentence, first=sentence is parsed.sentences[0], likely=likely):
-        reasons.append("it counts as a habit if you say it in several conversations")
+    reasons.append("its score is too low" if estimate else "the cheap filter sees nothing lasting in it")
+    if about_method or score >= limits.hint or (estimate and estimate.theme):
+        reasons.append("it counts as evidence if you say the like again")
         return "hint"
     return None
 
 
 def obstacle_to(parsed: Parsed, sentence: Sentence) -> str | None:
-    """Why the sentence cannot be active, whatever its score."""
-    piece, doubts = sentence.piece, sentence.reading.doubts
+    """Why the sentence cannot make a memory active, however often it is said."""
+    piece = sentence.piece
     obstacles = {
         "a script may have written the prompt": parsed.message.headless,
         "a secret was removed from it": "[redacted:" in piece.text,
         "it may be part of a paste": piece.suspect,
         "it is a part of a very long sentence": piece.partial,
-        "what it introduces is not in it": piece.text[-1] in ":：",
-        "the rules doubt it": bool(doubts - {"product", "bug"}),
     }
-    return next((why for why, applies in obstacles.items() if applies), None)
+    found = next((why for why, applies in obstacles.items() if applies), None)
+    return found or ("a word in it looks like a password or a key" if has_credential(piece.text) else None)
 
 
-def _inside_long_text(parsed: Parsed, sentence: Sentence) -> bool:
-    """If such a sentence comes back, it is likelier a template or a paste than a habit."""
-    return len(parsed.sentences) > _SHORT_MESSAGE and sentence is not parsed.sentences[-1]
+def _only_introduces(sentence: Sentence) -> bool:
+    return sentence.piece.text[-1] in ":：" and len(sentence.piece.text) <= BARE_HEADING_CHARS
+
+
+def _inside_a_template(parsed: Parsed, sentence: Sentence, plain: bool) -> bool:
+    """A long message that comes back word for word is a template or a paste, not a habit."""
+    repeated = any(sentence.piece.text in earlier for earlier in parsed.message.previous)
+    return not plain and repeated and len(parsed.sentences) > _SHORT_MESSAGE
 
 
 def _kind(reading: Reading, estimate: Estimate | None) -> Kind:
@@ -126,12 +175,11 @@ def _kind(reading: Reading, estimate: Estimate | None) -> Kind:
     return "identity" if reading.has("about_self") else "preference"
 
 
-def _likely_scope(parsed: Parsed, reading: Reading, estimate: Estimate | None, strength: Strength) -> Scope:
-    """A stated preference, or a habit, follows the person. Anything less plain stays here unless it sounds personal.
+def _likely_scope(parsed: Parsed, reading: Reading, estimate: Estimate | None) -> Scope:
+    """A stated preference follows the person. Anything less plain stays here unless it sounds personal.
 
     An "always" or a "never" in the middle of a brief is less plain: it is mostly about the work in hand.
     """
-    stated = reading.has("standing", "taste") or (reading.has("always") and len(parsed.sentences) <= _ASIDE)
-    if stated or strength == "hint" or estimate is None or estimate.personal is None:
+    if reading.has("standing", "taste") or (reading.has("always") and len(parsed.sentences) <= _ASIDE):
         return "user"
-    return "user" if estimate.personal >= _PERSONAL else "project"
+    return "user" if estimate and (estimate.personal or 0.0) >= _PERSONAL else "project"

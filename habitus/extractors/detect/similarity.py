@@ -15,10 +15,8 @@ from habitus.extractors.language.rules import CUES, DOUBTS, EXPLICIT
 class SimilarityScorer:
     def __init__(self, encoder: Callable[[], Encoder]) -> None:
         self._encoder = encoder
-
-    def thresholds(self, sentence: Sentence) -> Thresholds:
-        """No estimate reaches `active` unless the person accepted something like it."""
-        return Thresholds(filter=0.0, hint=0.1, candidate=0.25, active=0.9)
+        # No estimate reaches `active` unless the person accepted something like it.
+        self.thresholds = Thresholds(hint=0.1, candidate=0.2, active=0.9)
 
     def estimate(self, messages: Sequence[Parsed]) -> list[list[Estimate | None]]:
         texts = list({each.reading.text: None for parsed in messages for each in parsed.sentences if _cued(each)})

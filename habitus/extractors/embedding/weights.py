@@ -12,5 +12,5 @@ from safetensors.numpy import load
 
 
 @cache
-def shipped_weights(name: Literal["weights", "pairs"]) -> Mapping[str, NDArray[Any]]:
+def shipped_weights(name: Literal["weights", "pairs", "groups"]) -> Mapping[str, NDArray[Any]]:
     return load((files(__package__) / "data" / f"{name}.safetensors").read_bytes())

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from habitus.extractors.language.files import captured, search
+from habitus.extractors.language.private_names import private_name_in
 from habitus.extractors.language.rules import Reading, read
 from habitus.extractors.language.vocabulary import language_code, tags_of
 from habitus.model import Finding, Importance, Kind, Scope
 
 LANGUAGE_KEY = "communication.language"
-
-_PATH = re.compile(
-    r"(?<!\S)(?:@\w|[`'\"]?(?:\.{0,2}/?[\w-]{1,40}/[\w.-]{0,40}(?:/|\.\w)|[\w-]{1,40}/(?!\w)|(?:src|lib|app|tests?|docs)/"
-    r"|[\w-]{1,40}\.(?:py|tsx?|jsx|json|ya?ml|toml|css|html|go|rs|java|sql|sh)\b))"
-)
 
 
 def describe(text: str, kind: Kind | None = None) -> Finding:
@@ -39,6 +33,7 @@ def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str = "") -> F
         tags=tags_of(reading.text, topic if kind == "decision" else ""),
         profile=profile_of(reading, kind),
         revises=reading.has("revises"),
+        corrects=reading.has("correction"),
         about_machine=reading.has("machine"),
     )
 
@@ -54,13 +49,14 @@ def stated_kind(reading: Reading) -> Kind | None:
 
 
 def stated_scope(reading: Reading, kind: Kind, project_name: str | None = None) -> Scope | None:
-    """The scope, where the words or the kind settle it."""
-    if reading.has("everywhere") or kind == "identity":
+    """The scope, where the words or the kind settle it. What names a client stays where it was said."""
+    if reading.has("everywhere"):
         return "user"
-    named = (
-        project_name and len(project_name) > 3 and re.search(rf"\b{re.escape(project_name.lower())}\b", reading.plain)
-    )
-    if kind == "decision" or named or reading.has("this_project", "convention") or _PATH.search(reading.plain):
+    if private_name_in(reading.text, project_name, about_person=kind == "identity") is not None:
+        return "project"
+    if kind == "identity":
+        return "user"
+    if kind == "decision" or reading.has("this_project", "convention"):
         return "project"
     return "user" if reading.has("manner") else None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from habitus.extractors.language.files import languages_of, respelled
+from habitus.extractors.language.files import languages_of, respelled, search
 from habitus.extractors.language.wording import lasting_part
 
 EXPLICIT = {
@@ -107,4 +107,8 @@ def read(sentence: str) -> Reading:
         for name, pattern in language.rules.items()
         if pattern.search(plain if name in _SEEN_IN_FILLER else core)
     }
+    if "reminder" in rules and search("remember", sentence):
+        rules.add("standing")
+    if {"revises", "tool"} <= rules and rules & {"contrast", "names_tool"} and search("change_of_mind", sentence):
+        rules.add("standing")
     return Reading(text, plain, frozenset(rules))

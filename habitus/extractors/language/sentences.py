@@ -12,7 +12,12 @@ from habitus.extractors.language.rules import read
 from habitus.model import MAX_MEMORY_CHARS
 
 _BULLET = re.compile(r"(?:[-*•–]|\(?\d{1,2}[.)、](?!\d)|[a-z][.)](?= ))\s*")
-_END = re.compile(r"(?<![.!?…])[.!?…]+[\"”')]?(?:\s+|$)|[。！？；]+\s*|(?<=[a-z]{2})[.?!](?=[A-Z][a-z' ])")
+# A full stop with no space after it ends a sentence only before a word that opens one: `Footer.Root` is a name.
+_OPENERS = "I|The|This|That|It|We|You|Please|Also|Now|So|But|And|Can|Let|If|When|Why|Do|Don|Make|Use|Always|Never|From"
+_END = re.compile(
+    r"(?<![.!?…])[.!?…]+[\"”')]?(?:\s+|$)|[。！？；]+\s*"
+    rf"|(?<=[a-z]{{2}})(?:[?!](?=[A-Z][a-z' ])|\.(?=(?:{_OPENERS})[' ,]))"
+)
 _ABBREVIATION = re.compile(r"\b(?:e\.?g|i\.e|vs|cf|approx|incl|mr|mrs|dr|v\.v)$", re.IGNORECASE)
 _QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,600}」|`[^`\n]{1,200}`')
 _PAUSE = re.compile(r"[,;，]\s*|\s+(?=(?:and|but|so) )")

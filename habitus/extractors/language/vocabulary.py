@@ -149,13 +149,18 @@ def words_of(text: str) -> list[Word]:
     return _with_omissions_signed(list(_with_joints(words, languages_of(text))))
 
 
+def concepts_in(text: str) -> frozenset[str]:
+    return frozenset(word.concept for word in words_of(text) if word.is_content)
+
+
 def _with_joints(words: list[Word], spoken: tuple[Language, ...]) -> Iterator[Word]:
     joints = {opener: roles for language in spoken for opener, roles in language.data.get("joints", {}).items()}
     awaited: dict[str, str] = {}
     for before, word in pairwise([Word("", "", "pause"), *words]):
         role = awaited.get(word.said) if before.is_content else None
         yield Word(word.said, role, role) if role else word
-        awaited = {} if role or word.role == "pause" else joints.get(word.said, awaited)
+        rest = {said: later for said, later in awaited.items() if role and said != word.said and later != role}
+        awaited = rest if role or word.role == "pause" else joints.get(word.said, awaited)
 
 
 def _with_omissions_signed(words: list[Word]) -> list[Word]:

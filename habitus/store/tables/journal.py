@@ -172,14 +172,6 @@ class Journal:
         )
         return [Conversation(row[0], row[1], row[2], moment(row[3]), moment(row[4]), row[5] or "") for row in rows]
 
-    def opening(self, event: Event) -> str:
-        text = self._db.value(
-            """SELECT substr(text, 1, 300) FROM events e JOIN conversations c ON c.id = e.conversation
-               WHERE c.session = ? AND c.tool = ? AND role = 'human' ORDER BY at, e.id LIMIT 1""",
-            *(event.session, event.tool),
-        )
-        return str(text or "")
-
     def extent(self, tool: str, session: str) -> tuple[int, int]:
         """How many events a conversation has, and a number that rises whenever it gains one."""
         sql = """SELECT count(*), coalesce(max(e.id), 0) FROM events e JOIN conversations c ON c.id = e.conversation

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -174,17 +174,32 @@ class Memories:
 
     def replace(self, statements: Collection[str], built: Sequence[Built]) -> None:
         """Make `built` the memories of these statements, and drop the memories that are left with none."""
-        owners = {key: memory.id for memory, keys in built for key in keys}
+        owners = {key: memory.id for memory, keys, _ in built for key in keys}
         rows = [(owners.get(key), key) for key in statements]
         self._db.run_many("UPDATE statements SET memory = ?1 WHERE key = ?2 AND memory IS NOT ?1", rows)
-        changed = sum(self._put(memory) for memory, _ in built)
+        sql = f"SELECT id, status FROM memories WHERE id IN {EACH}"
+        held = dict(self._db.rows(sql, each([memory.id for memory, _, contender in built if contender])))
+        # A contender keeps its status until the ranking below says otherwise.
+        changed = sum(self._put(replace(m, status=held.get(m.id, m.status))) for m, _, _ in built)
+        self._db.run(f"DELETE FROM contenders WHERE id IN {EACH}", each([memory.id for memory, _, _ in built]))
+        self._db.run_many("INSERT INTO contenders VALUES (?, ?, ?, ?)", filter(None, (b.contender for b in built)))
         empty = self._db.column(
             """DELETE FROM memories WHERE id IN (SELECT id FROM memories EXCEPT SELECT memory FROM statements)
                RETURNING number"""
         )
         self._db.run(f"DELETE FROM memory_words WHERE rowid IN {EACH}", each(empty))
-        if changed or empty:
+        if self._rank() or changed or empty:
             self._db.count_change("memories")
+
+    def _rank(self) -> bool:
+        """Give each contender its status. True if any changed."""
+        from habitus.extractors.history.worth import Contender, ranked
+
+        rows = list(self._db.rows("SELECT c.*, status FROM contenders c JOIN memories USING (id)"))
+        held = {row[0]: row[-1] for row in rows}
+        moved = [pair for pair in ranked(Contender(*row[:-1]) for row in rows) if held[pair[0]] != pair[1]]
+        statuses = dict(moved)
+        return bool([self._put(replace(memory, status=statuses[memory.id])) for memory in self.with_ids(statuses)])
 
     def _put(self, memory: Memory) -> bool:
         number = self._db.value(

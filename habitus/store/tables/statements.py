@@ -30,6 +30,14 @@ class Statements:
     def on_topics(self, topics: Collection[str]) -> list[Statement]:
         return self.of_texts(self._db.column(f"SELECT claim FROM claim_topics WHERE topic IN {EACH}", each(topics)))
 
+    def texts_on_themes(self, themes: Collection[str]) -> set[str]:
+        sql = "SELECT claim FROM statements WHERE body ->> 'theme' = ?"
+        return {text for theme in themes for text in self._db.column(sql, theme)}
+
+    def observed_in(self, root: str) -> list[Statement]:
+        sql = "SELECT body FROM statements WHERE body ->> 'basis' = 'observed' AND body ->> 'project' = ?"
+        return [Statement.model_validate_json(body) for body in self._db.column(sql, root)]
+
     def of_memory(self, memory: str) -> list[Statement]:
         return sorted(self._where("memory", [memory]), key=lambda s: (s.at, s.message, s.start))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
@@ -44,5 +45,9 @@ def run() -> None:
     except UnicodeEncodeError:
         sys.exit("habitus: An argument is not valid UTF-8 text. Check how your terminal is set.")
     except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
+            # This is how Windows reports a closed pipe.
+            _drop_output()
+            return
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(one_line(f"habitus: {where}{error.strerror or error}."))

@@ -16,12 +16,12 @@ def burst(app, keys):
         app.post_message(events.Key({"/": "slash"}.get(key, key), key))
 
 
-async def test_twenty_candidates_take_twenty_keys_and_quitting_at_once_loses_none(habitus):
-    habits = [f"Habit number {number}." for number in range(20)]
+async def test_twelve_candidates_take_twelve_keys_and_quitting_at_once_loses_none(habitus):
+    habits = [f"Habit number {number}." for number in range(12)]
     for number, habit in enumerate(habits):
         put(habitus, habit, number, strength="candidate", score=0.9 - number / 100)
     async with reviewing(habitus) as pilot:
-        burst(pilot.app, "ar" * 10 + "q")
+        burst(pilot.app, "ar" * 6 + "q")
         await pilot.app._task
     assert (texts(habitus), texts(habitus, "rejected")) == (set(habits[::2]), set(habits[1::2]))
     pack = (habitus.paths.packs / "user.md").read_text(encoding="utf-8")
