@@ -19,7 +19,7 @@ def test_no_code_outside_tools_names_a_tool_or_imports_one():
     found = [
         f"{path.relative_to(PACKAGE)}:{node.lineno}"
         for path in PACKAGE.rglob("*.py")
-        if not path.relative_to(PACKAGE).as_posix().startswith(("tools/", "handoff/analysis/pressure.py"))
+        if not path.relative_to(PACKAGE).as_posix().startswith("tools/")
         for node in ast.walk(ast.parse(path.read_bytes()))
         if (isinstance(node, ast.Constant) and node.value in names)
         or (isinstance(node, ast.ImportFrom) and (node.module or "").startswith("habitus.tools"))

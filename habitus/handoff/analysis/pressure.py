@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import re
+import tomllib
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 from habitus.handoff.contract import Pressure
 from habitus.model import Event
 
 _LARGE = 1_000_000
-_WINDOWS = {
-    "[1m]": _LARGE,
-    "claude": 200_000,
-    "gemini": 1_048_576,
-    "gpt-4.1": 1_047_576,
-    "gpt-4o": 128_000,
-    "gpt-5": 272_000,
-    "qwen3-coder": 262_144,
-    "deepseek": 128_000,
-}
-"""By a part of the model's name, for logs that do not give the window."""
+
+
+@cache
+def _windows() -> dict[str, int]:
+    return tomllib.loads(Path(__file__).with_name("windows.toml").read_text(encoding="utf-8"))
+
+
+def _usual_window(model: str) -> int | None:
+    return next((size for pattern, size in _windows().items() if re.search(pattern, model.lower())), None)
 
 
 def pressure_of(events: Iterable[Event]) -> Pressure:
@@ -33,6 +35,6 @@ def pressure_of(events: Iterable[Event]) -> Pressure:
             tokens = None
         elif event.context_tokens:
             tokens, most = event.context_tokens, max(most, event.context_tokens)
-    if window is None and (usual := next((size for name, size in _WINDOWS.items() if name in model.lower()), None)):
+    if window is None and (usual := _usual_window(model)):
         window = usual if most <= usual else max(most, _LARGE)
     return Pressure(tokens=tokens, window=window, share=round(tokens / window, 3) if tokens and window else None)
