@@ -3,8 +3,7 @@
 import pytest
 
 from habitus.handoff.analysis.pressure import pressure_of
-from tests.support.claude_log import Conversation
-from tests.support.logs import Reading, write_json
+from tests.support.logs import Reading, write_json, write_lines
 
 
 @pytest.mark.parametrize(
@@ -19,7 +18,7 @@ from tests.support.logs import Reading, write_json
 )
 def test_claude(home, model, variables, share):
     reply = {"model": model, "content": [{"type": "text", "text": "Done."}], "usage": {"input_tokens": 170_000}}
-    Conversation(home, "shop", "a").human("", type="assistant", message=reply)
+    write_lines(home / ".claude/projects/shop/a.jsonl", {"type": "assistant", "message": reply})
     assert pressure_of(Reading(home, **variables).sync().events).share == share
 
 
