@@ -26,6 +26,8 @@ from habitus.worker import protocol
 _START_SECONDS = 60
 _ANSWER_SECONDS = 1800
 """Long enough to download the model."""
+_NO_BLAS_THREADS = {"OPENBLAS_NUM_THREADS": "1"}
+"""numpy's own threads gain nothing on our small matrices, and spin on the cores that the model needs."""
 _ERRORS = {error.__name__: error for error in (ModelUnavailableError, DamagedStoreError)}
 
 
@@ -159,12 +161,13 @@ class Worker:
         return None
 
     def _start(self) -> None:
+        inherited = {name: value for name, value in os.environ.items() if not name.upper().startswith("CHROMA_")}
         # -P keeps the working folder, which may be a stranger's repository, off the import path.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "habitus.worker"],
             # Chroma reads a `.env` in the working folder, and its own variables: neither is meant for us.
             cwd=self._paths.home,
-            env={name: value for name, value in os.environ.items() if not name.upper().startswith("CHROMA_")},
+            env=inherited | _NO_BLAS_THREADS,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

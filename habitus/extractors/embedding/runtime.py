@@ -15,6 +15,9 @@ from habitus.extractors.embedding.tokens import Tokens
 
 Vectors = NDArray[np.float32]
 
+# Without this, merely importing onnxruntime stores a device id and queues a report to its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 
 class Runtime:
     """Runs each text alone: 8-bit scales are set for a whole input, so a batch would change the results."""
