@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from habitus.core.review import Review
     from habitus.core.syncing import Syncing
     from habitus.core.writing import Writing
+    from habitus.guard.service import Guard
     from habitus.model import Event
     from habitus.pack.build import Pack
 
@@ -51,6 +52,12 @@ class Habitus(Context):
         from habitus.core.writing import Writing
 
         return Writing(self)
+
+    @property
+    def guard(self) -> Guard:
+        from habitus.guard.service import Guard
+
+        return Guard(self)
 
     def publish(self) -> list[str]:
         """Rewrite the packs and the connected tools' files. Returns the problems."""

@@ -14,6 +14,8 @@ from habitus.system.clock import now
 def publish(context: Context) -> list[str]:
     """Update the memories, and rewrite the packs and the connected tools' files. Returns the problems."""
     from habitus.core.pack_folder import write_pack_folder
+    from habitus.guard.deliveries import note_deliveries
+    from habitus.guard.service import Guard
 
     store = context.store
     # After a restore or an import, another machine's projects may lie at the same paths here.
@@ -28,6 +30,8 @@ def publish(context: Context) -> list[str]:
             new=store.memories.count_learned_since(now() - timedelta(days=1)),
             waiting=store.memories.counts().get("candidate", 0),
         )
+        context.problems += Guard(context).prepare(memories)
+        note_deliveries(context, memories)
     if unfinished := store.erasures.unfinished():
         context.problems += _finish_erasing(context, unfinished)
     return context.problems

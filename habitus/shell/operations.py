@@ -185,7 +185,7 @@ def _listed(command: Command, line: str, operands: tuple[str, ...]) -> _Effect |
         kind, risk, _ = data["operations"][int(name[1:])]
         return _refined(kind, risk, command, operands)
     if command.program in ("yarn", "pnpm", "bun") and operands[:1] and operands[0] in _names("node_tools"):
-        inner = replace(command, words=command.words[command.words.index(operands[0]) :])
+        inner = command.with_words(command.words[command.words.index(operands[0]) :])
         return _listed(inner, " ".join(inner.words).lower(), operands[1:])
     if command.program in ("curl", "wget"):
         return "fetch", "", tuple(word for word in operands if word.startswith("http"))

@@ -1,23 +1,12 @@
-"""A shell line to the commands that it runs. What is only quoted, commented or fed to a program runs nothing."""
+"""A shell line to the commands that it runs. What is only quoted, commented or fed to a program runs nothing.
+
+The guard runs this before every tool call, so it imports neither `re`, `typing` nor `dataclasses`.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from habitus.shell.splitting import split
 
-_TOKEN = re.compile(
-    r"""(?P<space>(?:[^\S\n]|\\\n)++) | (?P<comment>\#[^\n]*+)
-    | (?P<redirect>\d?(?:<<<|<<-?|>&|<&|>>|>\|?|<)|&>>?) | (?P<operator>&&|\|\||\|&?|[;&\n()])
-    | (?P<word>(?:'[^']*+'?|"(?:[^"\\]|\\.)*+"?|`[^`]*+`?|\$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)?
-        |\\.?|[^\s;&|<>()'"`\\])++)""",
-    re.VERBOSE | re.DOTALL,
-)
-_QUOTED = re.compile(r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\([^\w.])""", re.DOTALL)
-_SUBSTITUTION = re.compile(r"""'[^']*+'|\\.|\$\(((?:[^()]|\([^()]*+\))*+)\)|`([^`]*+)`""", re.DOTALL)
-_MESSAGE = re.compile(r"""\$\(cat <<-? ?['"]?(\w++)""")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+=")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "while", "until", "!", "{", "}", "fi", "done"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"})
 _DEEPEST = 4
@@ -45,144 +34,108 @@ _WRAPPERS: dict[str, tuple[str, int]] = {
 }
 """For each program that runs another: its options that take a value, and how many operands come first."""
 _HANDING_ON = _KEYWORDS | _SHELLS | {"export", "eval", "ssh", "kubectl", "oc"} | {head.split()[0] for head in _WRAPPERS}
+_LOOKUPS = (["command", "-v"], ["command", "-V"])
 _SSH_OPTIONS = "-i -p -o -l -F -J -L -R -D"
 
 
-@dataclass(frozen=True)
 class Command:
-    words: tuple[str, ...]
-    """Without wrappers such as `sudo` and `npx`."""
-    source: str
-    """As it was written."""
-    setting: tuple[str, ...] = ()
-    """The variables, host or container that it was given."""
-    writes: tuple[str, ...] = ()
-    stdin: str = ""
-    joined_by: str = ""
-    """The operator before it."""
-    remote: bool = False
+    """One program's run. Equal commands hash alike, so none is changed once `commands` has returned it."""
+
+    def __init__(self, words: tuple[str, ...], source: str) -> None:
+        self.words = words
+        """Without wrappers such as `sudo` and `npx`."""
+        self.source = source
+        """As it was written."""
+        self.wrappers: tuple[str, ...] = ()
+        """Those that were taken off its front, such as `sudo` and `uv run`."""
+        self.setting: tuple[str, ...] = ()
+        """The variables, host or container that it was given."""
+        self.writes: tuple[str, ...] = ()
+        self.reads: tuple[str, ...] = ()
+        self.stdin = ""
+        self.joined_by = ""
+        """The operator before it."""
+        self.subshells: tuple[int, ...] = ()
+        """A number for each subshell around it. A `cd` in one does not outlast it."""
+        self.remote = False
 
     @property
     def program(self) -> str:
-        return _name(self.words[0]) if self.words else ""
+        return program_name(self.words[0]) if self.words else ""
 
+    def with_words(self, words: tuple[str, ...]) -> Command:
+        changed = Command(words, self.source)
+        vars(changed).update(vars(self), words=words)
+        return changed
 
-@dataclass
-class _Simple:
-    start: int
-    joined_by: str
-    end: int = 0
-    words: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
-    inner: list[str] = field(default_factory=list)
-    stdin: str = ""
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Command) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.words)
 
 
 def commands(line: str, depth: int = 0) -> list[Command]:
     found: list[Command] = []
     piped = ""
-    for simple in _split(line) if depth < _DEEPEST else ():
-        for inner in simple.inner:
-            found += commands(inner, depth + 1)
-        stdin = simple.stdin or (piped if simple.joined_by == "|" else "")
+    for simple in split(line) if depth < _DEEPEST else ():
+        for inner in (each for text in simple.inner for each in commands(text, depth + 1)):
+            inner.subshells = (*simple.subshells, -simple.end, *inner.subshells)
+            found.append(inner)
+        command = Command(tuple(simple.words), line[simple.start : simple.end].strip())
+        command.writes, command.reads = tuple(simple.writes), tuple(simple.reads)
+        command.joined_by, command.subshells = simple.joined_by, simple.subshells
+        command.stdin = simple.stdin or (piped if simple.joined_by == "|" else "")
         piped = " ".join(simple.words[1:]) if simple.words[:1] in (["echo"], ["printf"]) else simple.stdin
-        source = line[simple.start : simple.end].strip()
-        command = Command(tuple(simple.words), source, (), tuple(simple.writes), stdin, simple.joined_by)
         found += _unwrapped(command, depth) if _may_wrap(command) else [command]
     return found
+
+
+def program_name(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    return name[:-4] if name.endswith((".exe", ".cmd")) else name
 
 
 def _may_wrap(command: Command) -> bool:
     return command.program in _HANDING_ON or "-m" in command.words[:2] or "=" in "".join(command.words[:1])
 
 
-def _split(line: str) -> list[_Simple]:
-    found = [_Simple(0, "")]
-    heredocs: list[tuple[_Simple, str]] = []
-    redirect, position = "", 0
-    while token := _TOKEN.match(line, position):
-        position, current = token.end(), found[-1]
-        if token.lastgroup == "redirect":
-            redirect = token[0].lstrip("0123456789")
-        elif token.lastgroup == "word":
-            word = _unquoted(token[0])
-            if "$(cat <<" in token[0]:
-                # A commit message, whose text may hold any quote or bracket.
-                position = _after_message(line, token.start(), position)
-            elif "$(" in token[0] or "`" in token[0]:
-                current.inner += filter(None, map("".join, _SUBSTITUTION.findall(token[0])))
-            if redirect in ("<<", "<<-"):
-                heredocs.append((current, word.lstrip("\\")))
-            elif redirect == "<<<":
-                current.stdin = word
-            elif not redirect:
-                current.words.append(word)
-            elif redirect in (">", ">>", ">|", "&>", "&>>") and not word.startswith("/dev/"):
-                current.writes.append(word)
-            current.end = current.end if redirect == ">&" else position
-            redirect = ""
-        elif token.lastgroup == "operator":
-            while token[0] == "\n" and heredocs:
-                owner, mark = heredocs.pop(0)
-                closing = re.compile(rf"^[ \t]*+{re.escape(mark)}[ \t\r]*+$", re.MULTILINE).search(line, position)
-                owner.stdin = line[position : closing.start() if closing else len(line)]
-                position = closing.end() if closing else len(line)
-            idle = not current.words and token[0] in "\n("
-            found.append(_Simple(position, current.joined_by if idle else token[0]))
-            redirect = ""
-    return [simple for simple in found if simple.words or simple.writes]
-
-
-def _after_message(line: str, start: int, end: int) -> int:
-    opening = _MESSAGE.search(line, start, end)
-    closing = opening and re.compile(rf'^[ \t]*+{opening[1]}\s*+\)"?', re.MULTILINE).search(line, start)
-    return closing.end() if closing else end
-
-
-def _unquoted(word: str) -> str:
-    if not ("'" in word or '"' in word or "\\" in word):
-        return word
-    return _QUOTED.sub(lambda part: part[1] or part[3] or (part[2] or "").replace('\\"', '"'), word)
-
-
-@lru_cache(maxsize=256)
-def _name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-
-
-def _unwrapped(command: Command, depth: int) -> Iterator[Command]:
-    words, setting = list(command.words), list(command.setting)
+def _unwrapped(command: Command, depth: int) -> list[Command]:
+    words, setting, wrappers = list(command.words), [], []
     while words:
-        name = _name(words[0])
+        name = program_name(words[0])
         heads = (" ".join([name, *words[1:length]]) for length in (3, 2, 1))
         if words[0] in _KEYWORDS or (name == "export" and len(words) > 1):
             del words[0]
-        elif _ASSIGNMENT.match(words[0]):
+        elif "=" in words[0] and words[0].partition("=")[0].isidentifier():
             setting.append(words.pop(0))
-        elif words[1:2] == ["-m"] and re.fullmatch(r"python[\d.]*|py", name):
+        elif words[1:2] == ["-m"] and name.rstrip("0123456789.") in ("python", "py"):
+            wrappers.append(name)
             del words[:2]
         elif name in ("kubectl", "oc") and "exec" in words and "--" in words:
             setting += words[1 : words.index("--")]
-            words, command = words[words.index("--") + 1 :], replace(command, remote=True)
-        elif words[:2] != ["command", "-v"] and (head := next((h for h in heads if h in _WRAPPERS), None)):
+            wrappers.append(name)
+            words, command.remote = words[words.index("--") + 1 :], True
+        elif words[:2] not in _LOOKUPS and (head := next((h for h in heads if h in _WRAPPERS), None)):
             start = _after_options(words, len(head.split()), _WRAPPERS[head][0]) + _WRAPPERS[head][1]
             setting += words[len(head.split()) : start]
+            wrappers.append(head)
             del words[:start]
         else:
             break
-    command = replace(command, words=tuple(words), setting=tuple(setting))
+    command.words, command.setting, command.wrappers = tuple(words), tuple(setting), tuple(wrappers)
     script, host = _script_of(command)
     if script is None:
-        yield command
-        return
-    for number, inner in enumerate(commands(script, depth + 1)):
-        yield replace(
-            inner,
-            source=command.source if host else inner.source,
-            setting=(*setting, *host, *inner.setting),
-            joined_by=inner.joined_by if number else command.joined_by,
-            remote=command.remote or inner.remote or bool(host),
-        )
+        return [command]
+    found = commands(script, depth + 1)
+    for number, inner in enumerate(found):
+        inner.source = command.source if host else inner.source
+        inner.setting = (*setting, *host, *inner.setting)
+        inner.wrappers = (*wrappers, command.program, *inner.wrappers)
+        inner.joined_by = inner.joined_by if number else command.joined_by
+        inner.subshells = (*command.subshells, hash(command.source), *inner.subshells)
+        inner.remote = command.remote or inner.remote or bool(host)
+    return found
 
 
 def _script_of(command: Command) -> tuple[str | None, tuple[str, ...]]:
@@ -193,12 +146,15 @@ def _script_of(command: Command) -> tuple[str | None, tuple[str, ...]]:
     if command.program == "ssh" and (host := _after_options(words, 1, _SSH_OPTIONS)) < len(words):
         rest = words[host + 1 :]
         script = rest[0] if len(rest) == 1 else " ".join(f'"{word}"' if " " in word else word for word in rest)
-        return command.stdin if command.stdin and _name(script.partition(" ")[0]) in {"", *_SHELLS} else script, (
-            words[host],
-        )
+        return command.stdin if command.stdin and program_name(script.partition(" ")[0]) in {
+            "",
+            *_SHELLS,
+        } else script, (words[host],)
     if command.program in _SHELLS:
         for number, word in enumerate(words[1:], 2):
-            if re.fullmatch(r"-[a-z]{0,3}c|-command|/c", word.lower()):
+            if word.lower() in ("-command", "/c") or (
+                word[:1] + word[-1:] == "-c" and word[1:].isalpha() and len(word) < 6
+            ):
                 return " ".join(words[number:]), ()
         if command.stdin and _after_options(words, 1, "") == len(words):
             return command.stdin, ()

@@ -50,6 +50,10 @@ class Target(ABC):
     def edits(self, wiring: Wiring) -> list[Edit]:
         """What `connect` changes. It only describes the changes."""
 
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        """What `connect --guard` adds: a hook before each tool call, and one at each prompt if `edits` has none."""
+        return []
+
     def notes(self, wiring: Wiring) -> list[str]:
         """What the person should know before they connect it."""
         return []

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from habitus.places import Places
 from habitus.system.paths import Paths
 from habitus.system.processes import download_variables
+from habitus.targets.before_tool import protocol_of
 from habitus.targets.edits import JsonEntry, JsonItem
 from habitus.targets.edits.base import HOOK_MODULE
 from habitus.targets.hook import HookEvent as HookEvent
@@ -71,6 +72,23 @@ class Wiring:
         if names_shell and self.places.platform == "win32":
             command["shell"] = on_windows
         return JsonItem(settings, ("hooks", name), {**group, "hooks": [command]})
+
+    def guard_arguments(self) -> list[str]:
+        return [*self._python(), f"{HOOK_MODULE}.guard", self.tool, str(self.paths.home)]
+
+    def guard_command(self, on_windows: Shell = "powershell") -> str:
+        """It succeeds in silence even when habitus is gone: some tools deny a call whose hook fails."""
+        shell = on_windows if self.places.platform == "win32" else "sh"
+        line, silence = command_line(self.guard_arguments(), shell), protocol_of(self.tool).silence
+        if shell == "sh":
+            return f"{line} 2>/dev/null || {f'echo {shlex.quote(silence)}' if silence else 'true'}"
+        return f"try {{ {line} 2>$null }} catch {{ }}; exit 0" if shell == "powershell" else line
+
+    def guard(self, settings: Path, name: str, matcher: str, **options: Any) -> JsonItem:
+        """The guard's hook for the calls that fit `matcher`. The options are those of `hook`."""
+        item = self.hook(settings, name, "prompt", matcher=matcher, **options)
+        item.value["hooks"][0]["command"] = self.guard_command(options.get("on_windows", "powershell"))
+        return item
 
     def server(self) -> dict[str, Any]:
         """`command`, `args` and `env` of our MCP server."""

@@ -52,3 +52,19 @@ def valid_text(text: str) -> str:
     """`text` with no lone surrogate or NUL. SQLite refuses the one, and its text functions stop at the other."""
     text = text.replace("\0", "\ufffd")
     return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def excerpt(text: str, query: str, chars: int) -> str:
+    """The stretch of a long message that has the most of the query's words."""
+    if len(text) <= chars:
+        return text
+    words = set(terms(query))
+
+    def matched(start: int) -> tuple[int, ...]:
+        whole = normalize(text[start : start + chars])
+        middle = whole[chars // 4 : -chars // 4]
+        return tuple(sum(word in part for word in words) for part in (whole, middle))
+
+    start = max(range(0, len(text) - chars // 2, chars // 4), key=matched)
+    end = start + chars
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")

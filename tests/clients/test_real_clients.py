@@ -126,6 +126,45 @@ def test_the_hook_brings_the_project_and_the_model_can_search(client, cli, talk,
     assert "See `habitus review`" not in last
 
 
+MAY_RUN = {
+    "claude": ["--allowedTools", "Bash,Edit,Read"],
+    "codex": ["--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust"],
+    "gemini": ["--approval-mode", "auto_edit", "--allowed-tools", "run_shell_command"],
+    "qwen": ["--approval-mode", "auto-edit", "--allowed-tools", "run_shell_command"],
+    "copilot": ["--allow-tool", "shell,write"],
+    "opencode": [],
+    "kilo": ["--auto"],
+    "pi": [],
+}
+
+
+@pytest.mark.parametrize("client", MAY_RUN)
+def test_the_guard_stops_what_a_memory_forbids_until_it_is_asked_for(client, cli, talk, shop):
+    for rule in ("Use pnpm, not npm.", "Never edit prices.txt", "Never commit without asking me."):
+        cli("remember", rule, "--scope", "user")
+    cli("connect", TOOLS[client], "--guard", "--yes")
+    (prices := shop / "prices.txt").write_text("old\n")
+    forbidden = {"shell": "touch ran; npm ls"}
+    edit = [{"read": str(prices)}, {"edit": str(prices), "old": "old", "new": "new"}]
+    steps = [
+        forbidden,
+        *([{"tool": "write", "args": {"path": "prices.txt", "content": "new"}}] if client == "pi" else edit),
+    ]
+    steps += [{"shell": "echo npm > harmless"}, {"shell": "touch committed; git commit -m x"}]
+    _, second, *_, last = talk(client, "Tidy up.", steps, MAY_RUN[client])
+    assert 'rule: "Use pnpm, not npm."' in second.replace('\\"', '"')
+    assert "Use pnpm instead" in second
+    assert "habitus stopped editing prices.txt" in last
+    assert "habitus stopped committing" in last
+    assert ({path.name for path in shop.glob("[a-z]*")}, prices.read_text()) == ({"harmless", "prices.txt"}, "old\n")
+
+    talk(client, "Please run npm ls.", [forbidden], MAY_RUN[client])
+    assert (shop / "ran").exists()
+    cli("sync")
+    counts = {m["text"]: (m["stopped"], m["broken"]) for m in json.loads(cli("report", "--json").stdout)["memories"]}
+    assert counts["Use pnpm, not npm."] == counts["Never commit without asking me."] == (1, 0)
+
+
 @pytest.mark.parametrize("client", ["pi", "kilo", "hermes", "openclaw"])
 def test_a_preference_given_to_a_client_reaches_claude_code(client, cli, talk):
     talk(client, f"From now on {PREFERENCE}. Now fix the rounding.")

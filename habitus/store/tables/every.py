@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from habitus.store.db.database import Database
 from habitus.store.tables.backlog import Backlog
 from habitus.store.tables.erasures import Erasures
+from habitus.store.tables.guarding import Guarding
 from habitus.store.tables.handoffs import StoredHandoffs
 from habitus.store.tables.memories import Memories
 from habitus.store.tables.passages import Passages
@@ -38,6 +39,7 @@ class Tables:
         self.erasures = Erasures(db)
         self.passages = Passages(db)
         self.handoffs = StoredHandoffs(db)
+        self.guarding = Guarding(db)
 
     @cached_property
     def logs(self) -> Logs:

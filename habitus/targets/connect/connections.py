@@ -23,6 +23,7 @@ from habitus.system.spaces import Spaces
 from habitus.targets import any_file
 from habitus.targets.any_file import AnyFile, UnknownTool
 from habitus.targets.base import Target
+from habitus.targets.before_tool import RULES_FILE
 from habitus.targets.connect import publishing
 from habitus.targets.connect.change import Change
 from habitus.targets.connect.delivery import Delivery
@@ -112,8 +113,11 @@ class Connections:
         edits = record.edits(tool) or target.edits(wiring)
         return Delivery(target, wiring.places, edits, Packer(memories), self._spaces, budget).whole(project)
 
-    def plan_connect(self, tool: str, memories: Sequence[Memory] = ()) -> Plan:
-        """What connecting `tool` would change, with `memories` as its first pack. Call `publish` after `apply`."""
+    def plan_connect(self, tool: str, memories: Sequence[Memory] = (), *, guard: bool | None = None) -> Plan:
+        """What connecting `tool` would change, with `memories` as its first pack. Call `publish` after `apply`.
+
+        `guard` adds or removes the before-tool hook, if the tool has one. By default that stays as it is.
+        """
         target, wiring = _target(tool), Wiring(tool, self._paths, self._places)
         edits = target.edits(wiring)
         if not edits:
@@ -121,16 +125,25 @@ class Connections:
                 f"{target.title} has no files here to connect. Paste what `habitus pack --for {tool}` prints"
                 " into its settings."
             )
+        guarding = target.guard_edits(wiring) if (tool in self.guarded() if guard is None else guard) else []
+        edits = [*edits, *guarding]
         variables = {name: self._places.env[name] for name in target.variables if name in self._places.env}
         roots = {memory.project: memory.project for memory in memories if memory.project}
         pack = self._delivery(target, wiring, edits, Packer(memories), roots).in_rule_file
 
         def prepare() -> Change:
             change = Change(self._record_file)
-            change.connect(tool, Connection(interpreter(), variables), edits, pack.markdown())
+            change.connect(tool, Connection(interpreter(), variables, bool(guarding)), edits, pack.markdown())
             return change
 
-        return _plan(target.name, target.title, prepare, self._notes(target, wiring, edits))
+        notes = self._notes(target, wiring, edits)
+        if guarding:
+            notes.append(
+                "The guard will stop a command or an edit that a memory forbids. `habitus guard list` has them."
+            )
+        elif guard:
+            notes.append(f"habitus cannot check {target.title}'s tool calls, so it gets no guard.")
+        return _plan(target.name, target.title, prepare, notes)
 
     def plan_disconnect(self, tool: str) -> Plan:
         record = Record.load(self._record_file)
@@ -160,6 +173,8 @@ class Connections:
                 (self._paths.hook_runs / plan.tool).unlink(missing_ok=True)
                 for event in failures(self._paths, plan.tool):
                     clear_failure(self._paths, plan.tool, event)
+            if not self.guarded():
+                (self._paths.state / RULES_FILE).unlink(missing_ok=True)
         if change.problems:
             raise HabitusError(" ".join(change.problems))
 
@@ -192,6 +207,15 @@ class Connections:
         """The recorded tools with anything left to take out. A connected file is named `file:PATH`."""
         record = Record.load(self._record_file)
         return list(dict.fromkeys([*record.tools, *(tool for applied in record.applied for tool in applied.owners)]))
+
+    def guarded(self) -> set[str]:
+        """The tools that are connected with the guard."""
+        return {tool for tool, connection in Record.load(self._record_file).tools.items() if connection.guard}
+
+    def guardable(self) -> set[str]:
+        """The tools that can be."""
+        wired = ((tool, target, Wiring(tool, self._paths, self._places)) for tool, target in targets().items())
+        return {tool for tool, target, wiring in wired if target.guard_edits(wiring)}
 
     def states(self) -> dict[str, ConnectionState]:
         record = Record.load(self._record_file)
@@ -229,7 +253,8 @@ class Connections:
     def _found_edits(self, tool: str, record: Record) -> list[Edit]:
         """Those of the tool's edits that are in its files, whatever the record says."""
         try:
-            return [edit for edit in _target(tool).edits(self._wiring(tool, record)) if _is_in_place(edit)]
+            target, wiring = _target(tool), self._wiring(tool, record)
+            return [edit for edit in (*target.edits(wiring), *target.guard_edits(wiring)) if _is_in_place(edit)]
         except (HabitusError, OSError):
             return []
 

@@ -18,6 +18,7 @@ class Connection:
     python: str
     variables: dict[str, str]
     """Those that moved the tool's files when it was connected. A login service may not have them."""
+    guard: bool = False
 
 
 @dataclass

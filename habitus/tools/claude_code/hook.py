@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from habitus.targets.hook import Call, Hook
+from habitus.tools.claude_code.before_tool import PROTOCOL
 
-_EDITOR_FIELDS = {"cursor_version", "workspace_roots", "sessionId", "hookEventName"}
 _AGENTS_WITHOUT_RULES = ("Explore", "Plan")
 
 
@@ -15,8 +15,7 @@ class ClaudeCodeHook(Hook):
 
     def claim(self, call: Call) -> Call | None:
         # An editor has its own connection, or none.
-        stamped = "timestamp" in call.fields and "CLAUDE_PROJECT_DIR" not in os.environ
-        if stamped or _EDITOR_FIELDS & call.fields.keys():
+        if not PROTOCOL.claims(call.fields):
             return None
         # `cwd` follows the model's shell.
         return call._replace(cwd=os.environ.get("CLAUDE_PROJECT_DIR") or call.cwd)

@@ -45,6 +45,14 @@ class ClaudeCode(Target):
             wiring.mcp(wiring.places.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"),
         ]
 
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        settings = self.folders(wiring.places)[0] / "settings.json"
+        tools = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|Grep"
+        return [
+            wiring.guard(settings, "PreToolUse", tools, names_shell=True),
+            wiring.hook(settings, "UserPromptSubmit", "prompt", names_shell=True),
+        ]
+
     def rule_files(self, places: Places) -> list[Path]:
         [folder] = self.folders(places)
         return [folder / "CLAUDE.md", *sorted(folder.glob("rules/**/*.md"))]

@@ -41,6 +41,13 @@ class Codex(Target):
             TomlTable(folder / "config.toml", ("mcp_servers", "habitus"), server),
         ]
 
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        hooks = self.folders(wiring.places)[0] / "hooks.json"
+        return [
+            wiring.guard(hooks, "PreToolUse", "Bash|apply_patch", on_windows="either"),
+            wiring.hook(hooks, "UserPromptSubmit", "prompt", on_windows="either"),
+        ]
+
     def rule_files(self, places: Places) -> list[Path]:
         [folder] = self.folders(places)
         override = folder / "AGENTS.override.md"

@@ -42,6 +42,12 @@ class SharedCopilot(Target):
             edits.append(JsonItem(hooks, ("hooks", name), hook))
         return edits
 
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        shell = "powershell" if wiring.places.platform == "win32" else "bash"
+        command = replace(wiring, tool="copilot").guard_command()
+        hook = {"type": "command", shell: command, "timeoutSec": HOOK_TIMEOUT_SECONDS}
+        return [JsonItem(copilot_home(wiring.places) / "hooks/habitus.json", ("hooks", "preToolUse"), hook)]
+
     def rule_files(self, places: Places) -> list[Path]:
         folder = copilot_home(places)
         return [folder / "copilot-instructions.md", *sorted(folder.glob("instructions/**/*.instructions.md"))]

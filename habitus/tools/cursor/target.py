@@ -41,3 +41,11 @@ class Cursor(Target):
             ),
             wiring.mcp(folder / "mcp.json"),
         ]
+
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        hooks, hook = self.folders(wiring.places)[0] / "hooks.json", {"command": wiring.guard_command()}
+        return [
+            # Only this one can ask.
+            JsonItem(hooks, ("hooks", "beforeShellExecution"), hook),
+            JsonItem(hooks, ("hooks", "preToolUse"), hook | {"matcher": "Write|Read|Delete"}),
+        ]

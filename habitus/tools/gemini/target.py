@@ -41,6 +41,13 @@ class Gemini(Target):
             wiring.mcp(settings),
         ]
 
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        settings, tools = (
+            self.folders(wiring.places)[0] / "settings.json",
+            "run_shell_command|replace|write_file|read_file",
+        )
+        return [wiring.guard(settings, "BeforeTool", tools, timeout=HOOK_TIMEOUT_SECONDS * 1000)]
+
     def rule_files(self, places: Places) -> list[Path]:
         return [self.folders(places)[0] / "GEMINI.md"]
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, JsonEntry, JsonItem, OwnFile
-from habitus.targets.scripts import javascript_plugin
+from habitus.targets.scripts import guard_plugin, javascript_plugin
 from habitus.targets.wiring import Wiring
 
 _PLUGIN = """\
@@ -30,6 +30,20 @@ export const Habitus = async ({ directory }) => {
     },
   }
 }
+"""
+
+_GUARD = """\
+export const HabitusGuard = async ({ directory }) => ({
+  "chat.message": async ({ sessionID }, { parts }) => {
+    const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+    const prompt = typed.map((part) => part.text).join("\\n")
+    await runHook("prompt", { session_id: sessionID, cwd: directory, prompt })
+  },
+  "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+    const reason = await runGuard(tool, args, { session_id: sessionID, tool_use_id: callID, cwd: directory })
+    if (reason) throw new Error(reason)
+  },
+})
 """
 
 
@@ -56,6 +70,9 @@ class OpenCode(Target):
             JsonEntry(settings, ("mcp", "habitus"), local),
             OwnFile(folder / "plugins/habitus.js", javascript_plugin(wiring, _PLUGIN, "start", "compact")),
         ]
+
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        return [OwnFile(self.folders(wiring.places)[0] / "plugins/habitus-guard.js", guard_plugin(wiring, _GUARD))]
 
     def rule_files(self, places: Places) -> list[Path]:
         own = self.folders(places)[0] / "AGENTS.md"

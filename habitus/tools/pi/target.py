@@ -7,7 +7,7 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, OwnFile, PackBlock
-from habitus.targets.scripts import javascript_plugin
+from habitus.targets.scripts import guard_plugin, javascript_plugin
 from habitus.targets.wiring import Wiring
 
 _RULE_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
@@ -36,6 +36,19 @@ export default function (pi) {
 }
 """
 
+_GUARD = """\
+export default function (pi) {
+  const place = (ctx) => ({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd })
+  pi.on("before_agent_start", async (event, ctx) => {
+    await runHook("prompt", { ...place(ctx), prompt: event.prompt })
+  })
+  pi.on("tool_call", async (event, ctx) => {
+    const reason = await runGuard(event.toolName, event.input, { ...place(ctx), tool_use_id: event.toolCallId })
+    if (reason) return { block: true, reason }
+  })
+}
+"""
+
 
 class Pi(Target):
     name = "pi"
@@ -58,6 +71,9 @@ class Pi(Target):
             OwnFile(folder / "extensions/habitus.js", javascript_plugin(wiring, _EXTENSION, "start", "compact")),
             wiring.mcp(folder / "mcp.json", exposure="direct"),
         ]
+
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        return [OwnFile(self.folders(wiring.places)[0] / "extensions/habitus-guard.js", guard_plugin(wiring, _GUARD))]
 
     def rule_files(self, places: Places) -> list[Path]:
         [folder] = self.folders(places)

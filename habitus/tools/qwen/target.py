@@ -41,6 +41,14 @@ class Qwen(Target):
             wiring.mcp(settings),
         ]
 
+    def guard_edits(self, wiring: Wiring) -> list[Edit]:
+        settings, milliseconds = self.folders(wiring.places)[0] / "settings.json", HOOK_TIMEOUT_SECONDS * 1000
+        tools = "run_shell_command|edit|write_file|read_file"
+        return [
+            wiring.guard(settings, "PreToolUse", tools, timeout=milliseconds, names_shell=True),
+            wiring.hook(settings, "UserPromptSubmit", "prompt", timeout=milliseconds, names_shell=True),
+        ]
+
     def rule_files(self, places: Places) -> list[Path]:
         [folder] = self.folders(places)
         return [folder / "QWEN.md", folder / "AGENTS.md", *sorted(folder.glob("rules/*.md"))]

@@ -22,6 +22,8 @@ COMMANDS: dict[str, dict[str, str]] = {
         "list": "memories:list_",
         "show": "memories:show",
         "search": "memories:search",
+        "why": "why:why",
+        "report": "report:report",
         "journal": "journal:journal",
         "fork": "fork:fork",
     },
@@ -42,6 +44,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Set up": {
         "connect": "connect:connect",
         "disconnect": "connect:disconnect",
+        "guard": "guard:guard",
         "space": "space:space",
         "mcp": "mcp:mcp",
         "status": "status:status",

@@ -25,6 +25,12 @@ def connect(
     tools: Tools = None,
     every: Annotated[bool, typer.Option("--all", help="Every tool that is found on this machine.")] = False,
     file: Annotated[Path | None, typer.Option(metavar="PATH", help="Keep the pack in a block of this file.")] = None,
+    guard: Annotated[
+        bool | None,
+        typer.Option(
+            "--guard/--no-guard", help="Also stop the commands and edits that a memory forbids.", show_default=False
+        ),
+    ] = None,
     yes: YesFlag = False,
     dry_run: DryRun = False,
 ) -> None:
@@ -40,7 +46,7 @@ def connect(
                 else "No tool was found on this machine. Name one, such as `habitus connect claude-code`."
             )
         memories = habitus.pack_memories()
-        plans, problems = _plans(names, lambda name: connections.plan_connect(name, memories))
+        plans, problems = _plans(names, lambda name: connections.plan_connect(name, memories, guard=guard))
         if _agreed(plans, yes, dry_run):
             problems += _apply(connections, plans, "Connected {}. It takes effect in its next conversation.")
             for problem in habitus.publish():

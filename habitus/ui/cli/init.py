@@ -197,8 +197,25 @@ class _FirstRun:
                     say(f"Connected {plan.title}. `habitus disconnect {tool}` takes it out again.")
             except HabitusError as error:
                 self._problems.append(str(error))
+        self._offer_guard()
         for problem in self._habitus.publish():
             say(problem)
+
+    def _offer_guard(self) -> None:
+        """Only the person's own yes adds it, not `--yes`: it changes what their tools can do."""
+        connections = self._habitus.connections
+        if not (tools := sorted(connections.guardable() & set(connections.connected()) - connections.guarded())):
+            return
+        _paragraph('\nThe guard stops a command or an edit that a memory forbids, such as npm after "use pnpm".')
+        if not (self._asks and self._agrees(f"Add it to {', '.join(tools)}?")):
+            _paragraph(f"`habitus connect {' '.join(tools)} --guard` adds it.")
+            return
+        for tool in tools:
+            try:
+                connections.apply(connections.plan_connect(tool, self._habitus.pack_memories(), guard=True))
+            except HabitusError as error:
+                self._problems.append(str(error))
+        say("`habitus guard list` shows what it checks.")
 
     def _offer_service(self) -> bool:
         """Whether the daemon is now running."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -88,9 +89,9 @@ def show(memory_id: Id, as_json: JsonFlag = False) -> None:
     """Show a memory with its evidence and history."""
     with Habitus() as habitus:
         memory = habitus.memory(memory_id)
-        related = habitus.related(memory)
+        related, guarded = habitus.related(memory), habitus.guard.describe(memory)
     if as_json:
-        show_json(memory)
+        show_json(json.loads(memory.json()) | {"guard": guarded and {"checks": guarded.checks, "on": guarded.is_on}})
         return
     facts = [
         memory.id,
@@ -102,6 +103,9 @@ def show(memory_id: Id, as_json: JsonFlag = False) -> None:
     output.show(f"{one_line(memory.text)}\n\n{', '.join(facts)}\napplies: {memory.project or place_of(memory)}")
     if memory.tags:
         output.show(f"tags: {', '.join(memory.tags)}")
+    if guarded:
+        state, switch = ("on", "off") if guarded.is_on else ("off", "on")
+        output.show(f"check ({state}): {'; '.join(guarded.checks)}. `habitus guard {switch} {memory.id}` switches it.")
     for label, other in related:
         output.show(f"{label}: {other.id} {one_line(other.text)}")
     for evidence in memory.evidence:

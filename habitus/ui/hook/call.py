@@ -10,6 +10,7 @@ from typing import Any
 
 from habitus.system.files import decode
 from habitus.system.paths import Paths
+from habitus.targets.before_tool import text_in
 from habitus.targets.hook import Call as Call
 from habitus.targets.hook import Hook
 
@@ -62,8 +63,4 @@ def _hook_of(tool: str) -> Hook:
 
 
 def _text(fields: dict[str, Any], *names: str) -> str | None:
-    for value in map(fields.get, names):
-        first = value[0] if isinstance(value, list) and value else value
-        if isinstance(first, str) and first:
-            return first
-    return None
+    return text_in(fields, *names) or None

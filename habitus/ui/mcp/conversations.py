@@ -1,12 +1,14 @@
-"""The tool that searches past conversations."""
+"""The tools that search past conversations."""
 
 from __future__ import annotations
 
 import json
+from typing import Annotated
 
 from mcp.server import MCPServer
+from pydantic import Field
 
-from habitus.text.strings import normalize, terms
+from habitus.text.strings import excerpt
 from habitus.ui.mcp.host import READ_ONLY, Host, Limit, Query
 
 QUOTE_CHARS = 400
@@ -22,23 +24,17 @@ def register(server: MCPServer, host: Host) -> None:
             events = habitus.search_journal(query, folder=folder, limit=limit, with_apps=False)
         matches = [
             event.model_dump(include={"tool", "session", "project", "role"})
-            | {"date": event.at.date().isoformat(), "quote": excerpt(event.text, query)}
+            | {"date": event.at.date().isoformat(), "quote": excerpt(event.text, query, QUOTE_CHARS)}
             for event in events
         ]
         return json.dumps({"searched": str(folder or "every project"), "matches": matches}, ensure_ascii=False)
 
+    @server.tool(annotations=READ_ONLY, structured_output=False)
+    def why(
+        question: Annotated[str, Field(min_length=1, max_length=1000, description="Why did we choose SQLite?")],
+    ) -> str:
+        """Why something was decided in this project: the decision, its reason and date, and what it replaced."""
+        from habitus.core.why import why as answer
 
-def excerpt(text: str, query: str) -> str:
-    """The stretch of a long message that has the most of the query's words."""
-    if len(text) <= QUOTE_CHARS:
-        return text
-    words = set(terms(query))
-
-    def matched(start: int) -> tuple[int, ...]:
-        whole = normalize(text[start : start + QUOTE_CHARS])
-        middle = whole[QUOTE_CHARS // 4 : -QUOTE_CHARS // 4]
-        return tuple(sum(word in part for word in words) for part in (whole, middle))
-
-    start = max(range(0, len(text) - QUOTE_CHARS // 2, QUOTE_CHARS // 4), key=matched)
-    end = start + QUOTE_CHARS
-    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+        with host.habitus() as habitus:
+            return json.dumps(answer(habitus, question, host.folder, for_tool=True).plain(), ensure_ascii=False)

@@ -52,6 +52,14 @@ def switch_pin(memories: Sequence[Memory]) -> Change:
     return _ruling("Pinned", memories, lambda review: [review.pin(*_ids(memories))])
 
 
+def switch_check(memories: Sequence[Memory], *, on: bool) -> Change:
+    def make(habitus: Habitus) -> Undo:
+        habitus.guard.switch(memories, on=on)
+        return lambda: habitus.guard.switch(memories, on=not on)
+
+    return Change(f"Check switched {'on' if on else 'off'}: {_named(memories)}", _ids(memories), make)
+
+
 def switch_scope(memories: Sequence[Memory]) -> Change:
     """From one project to its space, if it has one, or to everywhere; and back."""
     if all(memory.scope == "user" for memory in memories):
@@ -137,8 +145,11 @@ def _ruling(done: str, memories: Sequence[Memory], rule: Callable[[Review], list
 
         return undo
 
-    what = memories[0].text if len(memories) == 1 else f"{len(memories)} memories"
-    return Change(f"{done}: {what}", _ids(memories), make)
+    return Change(f"{done}: {_named(memories)}", _ids(memories), make)
+
+
+def _named(memories: Sequence[Memory]) -> str:
+    return memories[0].text if len(memories) == 1 else f"{len(memories)} memories"
 
 
 def _ids(memories: Sequence[Memory]) -> list[str]:

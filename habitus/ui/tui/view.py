@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-TABS = ("inbox", "memories", "conflicts", "pack", "journal", "overview")
+TABS = ("inbox", "memories", "conflicts", "pack", "journal", "overview", "report")
 """Each is a module of `screens`, with a class of the same name."""
 
 

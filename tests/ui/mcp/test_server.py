@@ -7,7 +7,8 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from habitus.ui.mcp.conversations import QUOTE_CHARS, excerpt
+from habitus.text.strings import excerpt
+from habitus.ui.mcp.conversations import QUOTE_CHARS
 from tests.support.claude_log import START, Conversation
 
 pytestmark = pytest.mark.slow
@@ -38,6 +39,7 @@ async def test_a_model_reads_and_proposes_but_decides_nothing(cli, home):
             "get_pack": True,
             "search_memories": True,
             "search_conversations": True,
+            "why": True,
             "propose_memory": False,
             "prescore_handoff": True,
             "write_handoff": False,
@@ -105,5 +107,5 @@ def test_stdout_is_only_protocol_and_it_exits_when_stdin_closes():
 
 
 def test_a_long_message_is_quoted_where_it_matches():
-    quote = excerpt("a " * 900 + "Đừng dùng walrus" + " b" * 900, "dung walrus")
+    quote = excerpt("a " * 900 + "Đừng dùng walrus" + " b" * 900, "dung walrus", QUOTE_CHARS)
     assert ("Đừng dùng walrus" in quote, len(quote)) == (True, QUOTE_CHARS + 2)

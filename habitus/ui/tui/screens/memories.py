@@ -37,6 +37,7 @@ class Memories(MemoryList):
         key("space", "mark", "mark", "Mark it, to act on several at once", show=False),
         key("s", "scope", "scope", "Switch its scope: everywhere, or its project", show=False),
         key("r", "reject", "reject", "Reject it, even if it is said again", show=False),
+        key("c", "check", "check", "Switch the guard's check of it off or on", show=False),
         key("b", "bring_back", "bring back", "Bring it back, or bring back what it replaced", show=False),
     ]
 
@@ -57,6 +58,14 @@ class Memories(MemoryList):
     def describe(self, item: Listed, width: int, height: int) -> list[Content]:
         memory = item.memory
         parts = [*content.summary(memory), *content.relations(self.habitus, memory, width)]
+        if guarded := self.habitus.guard.describe(memory):
+            told = f"{'; '.join(guarded.checks)}. Press c to switch it {'off' if guarded.is_on else 'on'}."
+            label = "Check:" if guarded.is_on else "Check, off:"
+            parts.append(
+                content.hanging(
+                    line(label, content.GOOD if guarded.is_on else MUTED), len(label) + 1, line(told), width
+                )
+            )
         if memory.status != "active" or memory.replaces:
             what = "what it replaced" if memory.status == "active" else "this one"
             parts.append(Content.assemble(("b", content.HEADING), (f" makes {what} active.", MUTED)))
@@ -79,6 +88,11 @@ class Memories(MemoryList):
 
     def action_pin(self) -> None:
         self.judge_chosen(changes.switch_pin, leaves=self._filters["status"] != "active")
+
+    async def action_check(self) -> None:
+        if memories := [item.memory for item in self.rows.chosen]:
+            described = await self.review.tasks.read(lambda: list(map(self.habitus.guard.describe, memories)))
+            self.review.apply(changes.switch_check(memories, on=not any(each and each.is_on for each in described)))
 
     def action_reject(self) -> None:
         self.judge_chosen(changes.reject, leaves=self._filters["status"] != "rejected")

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from datetime import date, timedelta
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Vertical, VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.content import Content
-from textual.widgets import Sparkline, Static
 
 from habitus.core import health
 from habitus.handoff.service.handoffs import Handoffs, Summary
 from habitus.model import Memory
 from habitus.ui.tui.content import GOOD, MUTED, WARNING, cell, day, dotted, line, stack
+from habitus.ui.tui.panels import Chart, chart_days, panel
 from habitus.ui.tui.view import Loader, View, key
 from habitus.ui.wording import counted, local_time, project_name
 
-_MOST_DAYS, _LEAST_DAYS = 365, 14
 _MOST_LISTED = 8
 _TOOL_COLUMNS = {"tool": 13, "typed": 9, "last read": 18, "connection": 30}
 
@@ -27,21 +25,6 @@ class Facts(NamedTuple):
     status: health.Status
     repeated: list[Memory]
     handoffs: list[Summary]
-
-
-class Chart(Vertical):
-    def __init__(self, name: str, one: str, many: str) -> None:
-        self._bars, self._advice = Sparkline(), Static(line("Nothing yet. Run `habitus init`.", MUTED))
-        super().__init__(self._bars, self._advice, id=name, classes="panel")
-        self._names = one, many
-        self.border_title = many.capitalize()
-
-    def show(self, counts: dict[str, int], days: list[str]) -> None:
-        self._bars.data = data = [counts.get(each, 0) for each in days]
-        self._bars.display, self._advice.display = any(data), not any(data)
-        if any(data):
-            self.border_title = counted(sum(data), *self._names)
-            self.border_subtitle = f"{days[0]} to {days[-1]} · best day {max(data):,}"
 
 
 class Overview(View[Facts]):
@@ -56,7 +39,7 @@ class Overview(View[Facts]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._tools, self._repeated, self._handoffs = map(_panel, ("Tools", "What you repeat most", "Latest handoffs"))
+        self._tools, self._repeated, self._handoffs = map(panel, ("Tools", "What you repeat most", "Latest handoffs"))
         self._typed = Chart("typed", "message typed", "messages typed")
         self._learned = Chart("learned", "memory learned", "memories learned")
         self._panels = VerticalScroll(
@@ -94,17 +77,9 @@ class Overview(View[Facts]):
         self._panels.scroll_relative(y=direction * 3, animate=False)
 
     def _show_days(self, counts: tuple[dict[str, int], dict[str, int]]) -> None:
-        known = sorted(date.fromisoformat(each) for by_day in counts for each in by_day)
-        span = min(max((known[-1] - known[0]).days + 1, _LEAST_DAYS), _MOST_DAYS) if known else 0
-        days = [(known[-1] - timedelta(days=ago)).isoformat() for ago in reversed(range(span))]
+        days = chart_days(*counts)
         for chart, by_day in zip((self._typed, self._learned), counts, strict=True):
             chart.show(by_day, days)
-
-
-def _panel(title: str) -> Static:
-    panel = Static(line("Looking…", MUTED), classes="panel")
-    panel.border_title = title
-    return panel
 
 
 def _handoff_rows(handoff: Summary) -> Content:

@@ -1,0 +1,5 @@
+"""The before-tool calls that our OpenCode plug-in makes."""
+
+from habitus.targets.before_tool import PluginProtocol
+
+PROTOCOL = PluginProtocol()
