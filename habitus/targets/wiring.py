@@ -76,18 +76,28 @@ class Wiring:
     def guard_arguments(self) -> list[str]:
         return [*self._python(), f"{HOOK_MODULE}.guard", self.tool, str(self.paths.home)]
 
-    def guard_command(self, on_windows: Shell = "powershell") -> str:
+    def guard_command(self, on_windows: Shell = "powershell", arguments: list[str] | None = None) -> str:
         """It succeeds in silence even when habitus is gone: some tools deny a call whose hook fails."""
         shell = on_windows if self.places.platform == "win32" else "sh"
-        line, silence = command_line(self.guard_arguments(), shell), protocol_of(self.tool).silence
+        line, silence = command_line(arguments or self.guard_arguments(), shell), protocol_of(self.tool).silence
         if shell == "sh":
             return f"{line} 2>/dev/null || {f'echo {shlex.quote(silence)}' if silence else 'true'}"
-        return f"try {{ {line} 2>$null }} catch {{ }}; exit 0" if shell == "powershell" else line
+        if shell == "powershell":
+            instead = f"'{silence}'" if silence else ""
+            return f"try {{ {line} 2>$null; if ($LASTEXITCODE) {{ {instead} }} }} catch {{ {instead} }}; exit 0"
+        return line
 
     def guard(self, settings: Path, name: str, matcher: str, **options: Any) -> JsonItem:
         """The guard's hook for the calls that fit `matcher`. The options are those of `hook`."""
-        item = self.hook(settings, name, "prompt", matcher=matcher, **options)
-        item.value["hooks"][0]["command"] = self.guard_command(options.get("on_windows", "powershell"))
+        return self._silent(settings, name, self.guard_arguments(), matcher=matcher, **options)
+
+    def guard_prompt(self, settings: Path, name: str, **options: Any) -> JsonItem:
+        """The hook by which the guard learns what the person has just asked for."""
+        return self._silent(settings, name, self.hook_arguments("prompt"), **options)
+
+    def _silent(self, settings: Path, name: str, arguments: list[str], **options: Any) -> JsonItem:
+        item = self.hook(settings, name, "prompt", **options)
+        item.value["hooks"][0]["command"] = self.guard_command(options.get("on_windows", "powershell"), arguments)
         return item
 
     def server(self) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class ClaudeCode(Target):
         tools = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|Grep"
         return [
             wiring.guard(settings, "PreToolUse", tools, names_shell=True),
-            wiring.hook(settings, "UserPromptSubmit", "prompt", names_shell=True),
+            wiring.guard_prompt(settings, "UserPromptSubmit", names_shell=True),
         ]
 
     def rule_files(self, places: Places) -> list[Path]:

@@ -45,7 +45,7 @@ class Codex(Target):
         hooks = self.folders(wiring.places)[0] / "hooks.json"
         return [
             wiring.guard(hooks, "PreToolUse", "Bash|apply_patch", on_windows="either"),
-            wiring.hook(hooks, "UserPromptSubmit", "prompt", on_windows="either"),
+            wiring.guard_prompt(hooks, "UserPromptSubmit", on_windows="either"),
         ]
 
     def rule_files(self, places: Places) -> list[Path]:

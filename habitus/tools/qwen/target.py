@@ -46,7 +46,7 @@ class Qwen(Target):
         tools = "run_shell_command|edit|write_file|read_file"
         return [
             wiring.guard(settings, "PreToolUse", tools, timeout=milliseconds, names_shell=True),
-            wiring.hook(settings, "UserPromptSubmit", "prompt", timeout=milliseconds, names_shell=True),
+            wiring.guard_prompt(settings, "UserPromptSubmit", timeout=milliseconds, names_shell=True),
         ]
 
     def rule_files(self, places: Places) -> list[Path]:
