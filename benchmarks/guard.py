@@ -16,6 +16,7 @@ from habitus.guard.rulebook import Rulebook
 from habitus.places import Places
 from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
+from habitus.targets.before_tool import RULES_FILE
 from habitus.targets.wiring import Wiring, interpreter
 
 RUNS = 60
@@ -31,7 +32,7 @@ def milliseconds(command: list[str], stdin: str, denies: bool) -> float:
 
 def main(home: Path) -> None:
     paths = Paths(home / "habitus")
-    write_atomic(paths.guard_rules, json.dumps(Rulebook(common_rules(), {}, {}).stored()))
+    write_atomic(paths.state / RULES_FILE, json.dumps(Rulebook(common_rules(), {}, {}).stored()))
     hook = Wiring("claude-code", paths, Places(home)).guard_arguments()
 
     def call(line: str) -> str:

@@ -25,6 +25,10 @@ class Check:
         self.instead = instead
         self.asks = asks
         """The memory does not forbid it outright, but wants the person's word first."""
+        self.programs = {name for pattern in patterns for name in pattern.partition(" ")[0].split("|")}
+
+    def stored(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "programs"}
 
 
 class Rule:
@@ -59,7 +63,7 @@ class Rule:
         return "deny" if self.confirmed and not check.asks else "ask"
 
     def stored(self) -> dict[str, Any]:
-        return vars(self) | {"checks": list(map(vars, self.checks))}
+        return vars(self) | {"checks": [check.stored() for check in self.checks]}
 
     @classmethod
     def from_stored(cls, fields: dict[str, Any]) -> Rule:

@@ -1,6 +1,6 @@
 """Whether a step fits a check's patterns.
 
-A command's pattern is a program followed by conditions. Each word may list choices with `|`, and hold `*`.
+A command's pattern is a program followed by conditions. Each may list choices with `|`, and a condition may hold `*`.
 
     push       the next operand            --force    a flag anywhere; `-f` is also found in `-uf`
     ~prod      any operand                 !--check   no such flag or operand
@@ -19,33 +19,33 @@ import os
 
 from habitus.guard.checks import Check
 from habitus.guard.steps import Step
-from habitus.shell.parsing import Command, program_name
+from habitus.shell.parsing import Command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 _ONLY_TELLING = frozenset({"--help", "--version", "--dry-run", "--dryrun", "-whatif"})
-_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "make", "just", "task", "rake", "composer"})
-_INTERPRETERS = frozenset({"python", "python3", "node", "tsx", "ts-node", "ruby", "php", "bash", "sh", "zsh", "pwsh"})
 
 
 def fits_command(check: Check, step: Step, branch_at: Callable[[str], str]) -> bool:
     """`branch_at` gives the git branch that a folder has checked out."""
-    command = step.command
-    if command is None or _only_tells(step) or (check.kind == "program" and _is_excused(check, step, command)):
-        return False
-    forms = _forms(step, command)
-    for pattern in check.patterns:
-        program, *conditions = pattern.split()
-        for name, operands in forms:
+    for name, operands in step.forms:
+        if name not in check.programs or not (command := step.command) or _only_tells(step):
+            continue
+        for program, *conditions in map(str.split, check.patterns):
             if _among(name, program) and _holds(conditions, operands, step, command, branch_at):
-                return True
+                return check.kind != "program" or not _is_excused(check, step, command)
     return False
 
 
 def fits_path(check: Check, path: str, root: str) -> bool:
     """`root` is that of the project. The folders above it are not looked at: it may well lie in one named `build`."""
+    if not any(
+        max(pattern.lower().lstrip("~").replace("/", "*").split("*"), key=len) in path.lower()
+        for pattern in check.patterns
+    ):
+        return False  # Only a quick sieve.
     whole = _names(path)
     inside = whole[len(above) :] if whole[: len(above := _names(root))] == above else whole
     found = False
@@ -69,31 +69,11 @@ def _only_tells(step: Step) -> bool:
 def _is_excused(check: Check, step: Step, command: Command) -> bool:
     """Another machine has other programs. And the alternative may run the forbidden one, or be installed by it."""
     wanted = check.instead.partition(" ")[0]
-    if command.remote or not wanted or any(_among(wanted, each.split()[0]) for each in check.patterns):
+    if command.remote or not wanted or wanted in check.programs:
         return command.remote
     through_it = any(wrapper.partition(" ")[0] == wanted for wrapper in command.wrappers)
     named = [operand.partition("@")[0] for operand in step.operands]
     return through_it or (bool(command.wrappers) and command.program == wanted) or named[1:] == [wanted]
-
-
-def _forms(step: Step, command: Command) -> list[tuple[str, list[str]]]:
-    """The command as each program that takes part sees it, with that one's operands."""
-    program, operands = command.program, step.operands
-    if program.startswith(("python3.", "pip3.")):
-        program = program.partition(".")[0]
-    forms = [(program.partition("@")[0], operands)]
-    for wrapper in command.wrappers:
-        name, *subcommand = wrapper.split()
-        forms.append((name, [*subcommand, program, *operands]))
-    if program in _RUNNERS:
-        rest = operands[operands[:1] in (["run"], ["run-script"]) :]
-        forms += [("task", rest), *((name, rest[1:]) for name in rest[:1] if program in ("pnpm", "yarn", "bun"))]
-    elif program in _INTERPRETERS and operands and not {"-c", "-e", "-n", "--check"} & set(step.flags):
-        script = program_name(operands[0])
-        forms += [(script, operands[1:]), ("task", [script.rpartition(".")[0], *operands[1:]])]
-    elif command.words and "/" in command.words[0]:
-        forms.append(("task", [program.rpartition(".")[0] or program, *operands]))
-    return forms
 
 
 def _holds(

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from habitus.guard.requests import is_offered, is_requested, is_yes, only_carries_on
+from habitus.guard.requests import is_offered, is_yes, only_carries_on, requested
 from habitus.guard.rulebook import Rulebook, Stop
 from habitus.system.quick_json import dumps, loads
 from habitus.targets.before_tool import RULES_FILE
@@ -29,7 +29,7 @@ class Permissions:
     def after(self, prompt: str, rulebook: Rulebook, reply: str) -> Permissions:
         """What holds once the person has typed `prompt`, in answer to the model's `reply`."""
         checks = [check for rule in rulebook.rules for check in rule.checks]
-        allowed = [check.what for check in checks if is_requested(check, prompt)]
+        allowed = [check.what for check in requested(checks, prompt)]
         if is_yes(prompt):
             allowed += self.waiting + [check.what for check in checks if is_offered(check, reply)]
         return Permissions(sorted({*allowed, *(self.allowed if only_carries_on(prompt) else ())}))

@@ -188,6 +188,9 @@ class _Counting:
                     yield Advice("broken", f"{told} Pin it.", f"habitus pin {memory.id}", memory.id)
                 elif self._guarded.isdisjoint(memory.broken_in):
                     yield Advice("broken", f"{told} Reword it.", reword, memory.id)
+                else:
+                    check = f"{told} The guard checks it now. If the count still rises, see whether its hook runs."
+                    yield Advice("broken", check, "habitus doctor", memory.id)
             if memory.said_after:
                 told = f'You said "{memory.text}" {_times(memory.said_after)} more after tools were given it.'
                 cure, command = ("Reword it.", reword) if memory.pinned else ("Pin it.", f"habitus pin {memory.id}")

@@ -50,9 +50,14 @@ _OFFERING = _set("shall me like ready sound sounds không 我 现 現 在 做 �
 _LONGEST = 4000
 
 
-def is_requested(check: Check, prompt: str) -> bool:
+def requested(checks: list[Check], prompt: str) -> list[Check]:
+    clauses = _clauses(prompt)
+    return [check for check in checks if _is_requested(check, clauses)]
+
+
+def _is_requested(check: Check, clauses: list[list[str]]) -> bool:
     names = [_words(word) for word in check.words]
-    for clause in _clauses(prompt):
+    for clause in clauses:
         if _spells_it_out(check, clause):
             return True
         for at, end in ((at, at + len(name)) for name in names for at in _places(name, clause, check)):
@@ -112,7 +117,7 @@ def _places(name: list[str], words: list[str], check: Check) -> list[int]:
             for at, word in enumerate(words)
             if name[0] in word.split("/") or (f"{name[0]}." in word and fits_path(check, word, ""))
         ]
-    return [at for at in range(len(words)) if words[at : at + len(name)] == name]
+    return [at for at in range(len(words)) if words[at : at + len(name)] == name] if name[0] in words else []
 
 
 def _clauses(prompt: str) -> list[list[str]]:

@@ -34,6 +34,8 @@ _SEARCHING = frozenset({"grep", "egrep", "rg"})
 _FILTERING = _SEARCHING | {"sed", "awk", "jq", "yq"}
 """They print from their files too, but their first operand is a pattern or a script."""
 _DELETING = frozenset({"rm", "unlink", "rimraf", "del", "remove-item"})
+_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "make", "just", "task", "rake", "composer"})
+_INTERPRETERS = frozenset({"python", "python3", "node", "tsx", "ts-node", "ruby", "php", "bash", "sh", "zsh", "pwsh"})
 _PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Move to: ", "*** Delete File: ")
 
 
@@ -47,6 +49,8 @@ class Step:
         """It decides which project's rules apply."""
         self.flags: list[str] = []
         self.operands: list[str] = []
+        self.forms: list[tuple[str, list[str]]] = []
+        """The command as each program that takes part sees it, with that one's operands."""
         self.branch: str | None = None
         """The git branch that an earlier command of the same line changed to; empty if that cannot be told."""
 
@@ -77,7 +81,7 @@ def _steps_of_line(line: str, folder: str) -> list[Step]:
             folders[command.subshells] = _joined(here, step.operands[0] if step.operands else "~")
         elif command.program == "git" and step.operands[:1] in (["checkout"], ["switch"]):
             branch = branch if "--" in command.words else "".join(step.operands[1:2])
-        step.branch = branch
+        step.branch, step.forms = branch, _forms(step, command)
         steps.append(step)
         if not command.remote:
             steps += (Step(kind, step.folder, _filled(path, variables)) for kind, path in _files(step, command))
@@ -99,6 +103,25 @@ def _sort_words(step: Step, command: Command, variables: dict[str, str]) -> None
                 step.folder = _joined(step.folder, _filled(value, variables))
         else:
             step.operands.append(_filled(word, variables))
+
+
+def _forms(step: Step, command: Command) -> list[tuple[str, list[str]]]:
+    program, operands = command.program, step.operands
+    if program.startswith(("python3.", "pip3.")):
+        program = program.partition(".")[0]
+    forms = [(program.partition("@")[0], operands)]
+    for wrapper in command.wrappers:
+        name, *subcommand = wrapper.split()
+        forms.append((name, [*subcommand, program, *operands]))
+    if program in _RUNNERS:
+        rest = operands[operands[:1] in (["run"], ["run-script"]) :]
+        forms += [("task", rest), *((name, rest[1:]) for name in rest[:1] if program in ("pnpm", "yarn", "bun"))]
+    elif program in _INTERPRETERS and operands and not {"-c", "-e", "-n", "--check"} & set(step.flags):
+        script = program_name(operands[0])
+        forms += [(script, operands[1:]), ("task", [script.rpartition(".")[0], *operands[1:]])]
+    elif command.words and "/" in command.words[0]:
+        forms.append(("task", [program.rpartition(".")[0] or program, *operands]))
+    return forms
 
 
 def _files(step: Step, command: Command) -> list[tuple[str, str]]:

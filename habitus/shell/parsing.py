@@ -81,7 +81,10 @@ def commands(line: str, depth: int = 0) -> list[Command]:
     for simple in split(line) if depth < _DEEPEST else ():
         for inner in (each for text in simple.inner for each in commands(text, depth + 1)):
             inner.subshells = (*simple.subshells, -simple.end, *inner.subshells)
-            found.append(inner)
+            inner.joined_by = inner.joined_by or simple.joined_by
+            # `$(cat <<EOF` only spells out a text, such as a commit message.
+            if not (inner.words == ("cat",) and inner.stdin):
+                found.append(inner)
         command = Command(tuple(simple.words), line[simple.start : simple.end].strip())
         command.writes, command.reads = tuple(simple.writes), tuple(simple.reads)
         command.joined_by, command.subshells = simple.joined_by, simple.subshells

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from habitus.guard.checks import Rule
 from habitus.guard.reading import read_rule
-from habitus.guard.requests import is_offered, is_requested, is_yes
+from habitus.guard.requests import is_offered, is_yes, requested
 from habitus.guard.rulebook import Rulebook
 from habitus.guard.steps import steps_of_call
 
@@ -140,7 +140,7 @@ def test_any_line_can_be_read(line):
 )
 def test_only_a_request_lets_it_through(rule, asking, others):
     [check] = read_rule(rule).checks
-    assert [prompt for prompt in asking + others if is_requested(check, prompt)] == asking
+    assert [prompt for prompt in asking + others if requested([check], prompt)] == asking
 
 
 def test_a_yes_answers_the_models_question():

@@ -119,3 +119,8 @@ def test_any_line_can_be_parsed(parts):
 )
 def test_other_spellings_of_a_command(line, risk):
     assert [operation.risk for operation in operations(line)] == [risk]
+
+
+def test_a_commit_with_a_long_message_still_depends_on_the_check_before_it():
+    found = operations("pytest && git commit -m \"$(cat <<'EOF'\nIt's done (really)\nEOF\n)\" && git push")
+    assert [(each.kind, each.conditional) for each in found] == [("check", False), ("commit", True), ("push", True)]

@@ -37,7 +37,7 @@ def _show(found: Report) -> None:
     for advice in found.advice[:_MOST_ADVICE]:
         show(f"- {one_line(advice.text)}" + (f"\n    {advice.command}" if advice.command else ""))
     if not found.advice:
-        show("Nothing needs doing: the logs show no rule that is repeated or broken without a guard.")
+        show("Nothing needs doing: the logs show no rule that is still repeated or broken.")
     show("")
     rows = [
         (m.id, m.said_before, m.said_after, m.delivered, *((m.broken, m.stopped) if m.check else "--"), m.text)

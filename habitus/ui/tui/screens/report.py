@@ -53,7 +53,7 @@ class Report(View[Counts]):
             line(each.text, GOOD if each.kind == "quiet" else "") + Content("  ") + line(each.command or "", MUTED)
             for each in fetched.advice[:_MOST_ADVICE]
         ]
-        self._advice.update(stack(advice) or line("Nothing: no rule is repeated, or broken without a guard.", MUTED))
+        self._advice.update(stack(advice) or line("Nothing: no rule is still repeated or broken.", MUTED))
         again, broken, stopped = (fetched.days[name] for name in ("said_again", "broken", "stopped"))
         ignored = {day: again.get(day, 0) + broken.get(day, 0) for day in again | broken}
         days = chart_days(ignored, stopped)
