@@ -38,5 +38,5 @@ jobs:
       # The slow tests send signals and start shell scripts, so one whole round stands in for them.
       - if: runner.os == 'Windows'
         run: |
-          python -m pip install --editable ".[dev]"
+          python -m pip install --constraint requirements.lock --editable ".[dev]"
           python -m pytest -p tests.support.windows --numprocesses auto -m "not slow or windows"
