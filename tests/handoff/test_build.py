@@ -56,7 +56,8 @@ def test_pressure_is_the_latest_usage_against_the_window(tokens, verdict):
         event for source, log in logs_under(ROOT / "tests/samples/claude-code") for event in events_of(source, log)
     )
     last = next(event for event in events if event.role == "assistant")
-    assert build_contract([last.model_copy(update={"context_tokens": tokens})], threshold=0.7).verdict == verdict
+    used = last.model_copy(update={"context_tokens": tokens, "model": "claude-sonnet-4-5"})
+    assert build_contract([used], threshold=0.7).verdict == verdict
 
 
 def test_actions_give_way_first_and_the_newest_limits_never():
