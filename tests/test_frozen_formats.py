@@ -8,6 +8,7 @@ import pytest
 
 from habitus import AIConversation
 from habitus.core.facade import Habitus
+from habitus.devices import wire
 from habitus.devices.group import Group
 from habitus.handoff.service.handoffs import Handoffs
 from habitus.store.tables.memories import SHOWN
@@ -60,7 +61,9 @@ def test_the_export(cli, frozen):
 
 
 def test_the_device_folder(frozen, habitus):
-    assert Group(habitus).join(str(frozen / "devices"), expected(frozen)["code"]).problems == []
+    is_current = next(frozen.rglob("head")).read_bytes().startswith(b"habitus-devices %d\n" % wire.VERSION)
+    problems = Group(habitus).join(str(frozen / "devices"), expected(frozen)["code"]).problems
+    assert ["Upgrade habitus on laptop" in problem for problem in problems] == ([] if is_current else [True])
     habitus.syncing.learn()
     found = [json.loads(memory.json()) for memory in habitus.memories(SHOWN)]
     assert_same_words(found, frozen)

@@ -29,7 +29,7 @@ from habitus.system.clock import now
 from habitus.system.files import decode
 from habitus.text.redact import redact
 
-FORMAT, VERSION = "habitus-export", 1
+FORMAT, VERSION = "habitus-export", 2
 _CHUNK = 2000
 _FORMAT_MEMBER = rf'"format"\s*:\s*"{FORMAT}"'
 _ANOTHER_MEMBER = (
@@ -90,9 +90,9 @@ def import_export(context: Context, path: Path, progress: Progress) -> Report:
         version = next(_items(path, "version"), None)
         if type(version) not in (int, float):
             raise HabitusError(f'In {path}, "version" must be a number, not {version!r}. Export it again.')
-        if version != VERSION:
+        if version not in range(1, VERSION + 1):
             raise HabitusError(
-                f"{path} is an export of version {version!r}, and this habitus reads {VERSION}. Upgrade it."
+                f"{path} is an export of version {version!r}, and this habitus reads 1 to {VERSION}. Upgrade it."
             )
         _merge(context, path, report)
     except ValidationError as error:

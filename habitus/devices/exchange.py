@@ -67,6 +67,11 @@ class Exchange:
                 manifest.at,
                 manifest.left,
             )
+            if member != me and not manifest.left and self._heads[member].version < wire.VERSION:
+                self._note(
+                    f"{known.name} runs an older habitus, and receives nothing from this machine, not even a forget. "
+                    f"Upgrade habitus on {known.name}; it then catches up."
+                )
         if self.outcome.received:
             publish(self._context)
         if self._context.store.handoffs.held():
@@ -126,6 +131,7 @@ class Exchange:
         )
         old = self.manifests.get(self._pairing.me)
         fresh = old and old.sequence == me.sequence and abs(now() - old.at) < _HEARTBEAT
+        fresh = fresh and self._heads[self._pairing.me].version == wire.VERSION
         return (
             old
             if old and fresh and old == manifest.model_copy(update={"sequence": old.sequence, "at": old.at})

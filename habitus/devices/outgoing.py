@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from habitus.context import Context
 from habitus.devices.wire import Item, TravellingHandoff
 from habitus.handoff.service.handoffs import Handoffs
-from habitus.model import Statement
+from habitus.model import Statement, Verdict
 
 _PART_ITEMS = 250
 _MOST_SMALL_PARTS = 16
@@ -40,14 +40,11 @@ def outgoing_items(context: Context, elsewhere: Collection[str]) -> Iterator[Ite
     def stays(statement: Statement) -> bool:
         return statement.about_machine or (statement.device, statement.project) in private
 
-    free = {statement.key for statement in statements if statement.origin != "edited" and not stays(statement)}
-    # New words for a memory that stays home stay home too.
-    reworded = {v.value for v in verdicts if v.ruling == "edit" and any(span.key in free for span in v.targets)}
+    travelling = _travelling(statements, verdicts, {statement.key for statement in statements if stays(statement)})
     projects = set()
     for statement in statements:
         item = Item(statement=statement)
-        travels = statement.key in free or (statement.key in reworded and not stays(statement))
-        if travels and (statement.device == store.device or item.name not in elsewhere):
+        if statement.key in travelling and (statement.device == store.device or item.name not in elsewhere):
             projects.add((statement.device, statement.project))
             yield item
     for verdict in verdicts:
@@ -64,6 +61,21 @@ def outgoing_items(context: Context, elsewhere: Collection[str]) -> Iterator[Ite
     spaces, labels = context.spaces, store.projects.labels()
     sending = {None, *(spaces.name_of(labels.get((device, root), root)) for device, root in projects if root)}
     yield from (Item(space=folder) for folder in store.spaces.all() if folder.space in sending)
+
+
+def _travelling(statements: Iterable[Statement], verdicts: Iterable[Verdict], staying: set[str]) -> set[str]:
+    """The keys of the statements that may leave. New words for a memory that stays home stay home too."""
+    held_back = set(staying)
+    keys = {statement.key for statement in statements if statement.origin != "edited"} - held_back
+    for verdict in verdicts:
+        if verdict.ruling in ("edit", "polish") and verdict.value:
+            sources = {span.key for span in verdict.targets}
+            # A polished line is made of all that it cites, so it may give any of them away.
+            if verdict.ruling == "polish" and sources & held_back:
+                held_back.add(verdict.value)
+            elif sources & keys:
+                keys.add(verdict.value)
+    return keys - held_back
 
 
 def lay_out(lines: Mapping[str, bytes], sent: Mapping[str, Mapping[str, str]], intact: Collection[str]) -> Layout:

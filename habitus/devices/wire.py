@@ -21,14 +21,14 @@ from habitus.model import Record, Statement, Verdict
 from habitus.store.tables.projects import Checkout
 from habitus.store.tables.spaces import SpaceFolder
 
-VERSION = 1
+VERSION = 2
+"""Of the files that we write. Those of every earlier version are read too."""
 HEAD = "head"
 PART_NAME = re.compile(r"[0-9a-f]{32}")
 MEMBER_NAME = re.compile(r"[0-9a-f]{16}")
 MAGIC = b"habitus-devices "
 MOST_BYTES = 64_000_000
 
-_FIRST_LINE = MAGIC + b"%d\n" % VERSION
 _PUBLIC_KEY_BYTES = 32
 _GRANT = TypeAdapter(list[GroupKey])
 Fault = Literal["damaged", "newer", "foreign"]
@@ -94,6 +94,7 @@ class Head(NamedTuple):
 
     public_key: str
     envelope: _Envelope
+    version: int
 
     def grant(self, keys: Keys) -> list[GroupKey]:
         """The keys that it hands to this machine."""
@@ -104,7 +105,7 @@ class Head(NamedTuple):
 
     def manifest(self, keys: Iterable[GroupKey]) -> tuple[Manifest, str]:
         """With the secret that opened it."""
-        data, secret = _open(self.envelope.manifest, keys, self.public_key)
+        data, secret = _open(self.envelope.manifest, keys, self.public_key, self.version)
         try:
             return Manifest.model_validate_json(data), secret
         except ValueError:
@@ -120,16 +121,14 @@ def write_head(manifest: Manifest, keys: Keys) -> bytes:
         for public in others
     }
     envelope = _Envelope(grants=grants, manifest=_seal(manifest.model_dump_json().encode(), keys))
-    return (
-        _FIRST_LINE + bytes.fromhex(keys.public_key) + bytes(keys.signing_key.sign(envelope.model_dump_json().encode()))
-    )
+    return _bound(keys.public_key, VERSION) + bytes(keys.signing_key.sign(envelope.model_dump_json().encode()))
 
 
 def read_head(member: str, data: bytes) -> Head:
-    body = _body(data)
+    version, body = _split(data)
     public, signed = body[:_PUBLIC_KEY_BYTES], body[_PUBLIC_KEY_BYTES:]
     try:
-        head = Head(public.hex(), _Envelope.model_validate_json(VerifyKey(public).verify(signed)))
+        head = Head(public.hex(), _Envelope.model_validate_json(VerifyKey(public).verify(signed)), version)
     except (CryptoError, ValueError):
         raise BadFileError("damaged") from None
     if member_id(head.public_key) != member:
@@ -138,7 +137,7 @@ def read_head(member: str, data: bytes) -> Head:
 
 
 def write_part(lines: Iterable[bytes], keys: Keys) -> bytes:
-    return _FIRST_LINE + _seal(b"\n".join(lines), keys)
+    return _first_line(VERSION) + _seal(b"\n".join(lines), keys)
 
 
 def part_name(data: bytes) -> str:
@@ -147,11 +146,12 @@ def part_name(data: bytes) -> str:
 
 
 def read_part(name: str, data: bytes, public_key: str, keys: Keys) -> list[Item]:
-    body = _body(data)
+    version, body = _split(data)
     if part_name(data) != name:
         raise BadFileError("damaged")
+    lines = _open(body, keys.group, public_key, version)[0].split(b"\n")
     try:
-        return [Item.model_validate_json(line) for line in _open(body, keys.group, public_key)[0].split(b"\n")]
+        return [Item.model_validate_json(line) for line in lines]
     except ValueError:
         raise BadFileError("newer") from None
 
@@ -160,25 +160,32 @@ def lines_of(items: Iterable[Item]) -> Mapping[str, bytes]:
     return {item.name: item.model_dump_json(exclude_defaults=True).encode() for item in items}
 
 
-def _body(data: bytes) -> bytes:
-    if data.startswith(_FIRST_LINE):
-        return data.removeprefix(_FIRST_LINE)
-    version = re.match(re.escape(MAGIC) + rb"(\d{1,9})\n", data)
-    raise BadFileError("newer" if version and int(version[1]) > VERSION else "damaged")
+def _first_line(version: int) -> bytes:
+    return MAGIC + b"%d\n" % version
+
+
+def _split(data: bytes) -> tuple[int, bytes]:
+    """A file's version, and what follows its first line."""
+    if not (line := re.match(re.escape(MAGIC) + rb"([1-9]\d{0,8})\n", data)):
+        raise BadFileError("damaged")
+    if int(line[1]) > VERSION:
+        raise BadFileError("newer")
+    return int(line[1]), data[line.end() :]
 
 
 def _seal(data: bytes, keys: Keys) -> bytes:
-    return bytes(Aead(bytes.fromhex(keys.current().secret)).encrypt(zlib.compress(data), _bound(keys.public_key)))
+    cipher = Aead(bytes.fromhex(keys.current().secret))
+    return bytes(cipher.encrypt(zlib.compress(data), _bound(keys.public_key, VERSION)))
 
 
-def _open(sealed: bytes, keys: Iterable[GroupKey], public_key: str) -> tuple[bytes, str]:
+def _open(sealed: bytes, keys: Iterable[GroupKey], public_key: str, version: int) -> tuple[bytes, str]:
     for key in keys:
         with suppress(CryptoError, ValueError, zlib.error):
-            packed = Aead(bytes.fromhex(key.secret)).decrypt(sealed, _bound(public_key))
+            packed = Aead(bytes.fromhex(key.secret)).decrypt(sealed, _bound(public_key, version))
             return zlib.decompressobj().decompress(packed, MOST_BYTES), key.secret
     raise BadFileError("foreign")
 
 
-def _bound(public_key: str) -> bytes:
+def _bound(public_key: str, version: int) -> bytes:
     """Ties a ciphertext to its format and its writer, so that nobody can sign it as their own."""
-    return _FIRST_LINE + bytes.fromhex(public_key)
+    return _first_line(version) + bytes.fromhex(public_key)

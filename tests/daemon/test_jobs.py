@@ -39,7 +39,7 @@ def test_packs_that_could_not_be_written_while_learning_are_reported_and_tried_a
 
 
 def test_learning_that_failed_waits_for_its_retry(daemon, monkeypatch):
-    monkeypatch.setattr(Syncing, "learn", lambda *_: 1 / 0)
+    monkeypatch.setattr(Syncing, "learn", lambda *_, **__: 1 / 0)
     monkeypatch.setattr(Syncing, "has_work", lambda self: True)
     run(daemon, "learn")
     assert "ZeroDivisionError" in daemon._problems["learn"]

@@ -181,7 +181,7 @@ def test_a_restored_backup_takes_nothing_from_the_others(paired, folder, machine
         (lambda file: file.write_bytes(file.read_bytes()[:60]), "half copied"),
         (lambda file: file.write_bytes(file.read_bytes()[:-9] + b"123456789"), "damaged"),
         (lambda file: file.unlink(), "missing"),
-        (lambda file: file.write_bytes(file.read_bytes().replace(b"devices 1", b"devices 2")), "newer format"),
+        (lambda file: file.write_bytes(file.read_bytes().replace(b"devices 2", b"devices 3")), "newer format"),
         (lambda file: file.rename(file.with_name(f"{file.name} (conflicted copy 2026-01-05)")), "conflicted copy"),
     ],
 )

@@ -100,7 +100,7 @@ def test_an_old_export_revives_nothing(cli, ids, home):
 
 @pytest.mark.parametrize(
     ("spoil", "named"),
-    [(lambda text: text[:-200], "cut short"), (lambda text: text.replace('"version": 1', '"version": 2'), "version 2")],
+    [(lambda text: text[:-200], "cut short"), (lambda text: text.replace('"version": 2', '"version": 3'), "version 3")],
 )
 def test_a_spoilt_export_changes_nothing(cli, ids, home, monkeypatch, spoil, named):
     (home / "export.json").write_text(spoil(cli("export").stdout), encoding="utf-8")
