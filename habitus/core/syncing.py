@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from habitus.sources.registry import broken_plugins, logs_under
 from habitus.store.index import is_sealed
 from habitus.system.clock import now
 from habitus.worker.client import WorkerCrashedError
+from habitus.worker.preparing import downloaded_bytes
 from habitus.worker.protocol import model_of
 
 log = logging.getLogger(__name__)
@@ -111,15 +113,20 @@ class Syncing:
         upgraded = store.db.meta("extractor") not in (None, extractor_version())
         return bool(len(store.backlog) or store.texts.count_to_embed() or other_model or unweighed or upgraded)
 
-    def learn(self, progress: Progress = no_progress, enough: Callable[[], bool] = lambda: False) -> list[str]:
-        """Have the worker go through the backlog, and return what the person should know of it."""
+    def learn(
+        self, progress: Progress = no_progress, enough: Callable[[], bool] = lambda: False, *, polite: bool = False
+    ) -> list[str]:
+        """Have the worker go through the backlog, and return what the person should know of it.
+
+        If `polite`, the worker keeps to one core, for nobody is waiting.
+        """
         if not self.has_work():
             return []
         total = left = len(self._store.backlog) + self._store.texts.count_to_embed()
         aside = len(self._store.backlog.set_aside())
         while True:
             progress("learning", max(total - left, 0), total)
-            step = self._step()
+            step = self._step(no_progress if polite else progress, polite=polite)
             if not (left := step["left"]) or enough():
                 break
             total = max(total, left)
@@ -142,13 +149,16 @@ class Syncing:
             with suppress(WorkerCrashedError):
                 worker.call("upkeep")
 
-    def _step(self) -> dict[str, Any]:
-        crashes = 0
+    def _show_preparing(self, progress: Progress) -> None:
+        if progress is not no_progress and (size := downloaded_bytes(model_of(self._context.settings))) is not None:
+            progress("preparing", size, 0)
+
+    def _step(self, progress: Progress = no_progress, *, polite: bool = False) -> dict[str, Any]:
+        crashes, trusting = 0, self._context.settings.sources.trust_headless
+        waiting = partial(self._show_preparing, progress)
         while True:
             try:
-                return dict(
-                    self._context.worker.call("learn", trust_headless=self._context.settings.sources.trust_headless)
-                )
+                return dict(self._context.worker.call("learn", waiting=waiting, trust_headless=trusting, polite=polite))
             except WorkerCrashedError:
                 if (crashes := crashes + 1) == _MOST_CRASHES:
                     raise
@@ -171,8 +181,9 @@ class Syncing:
             intake.read(*logs, requested=requested, on_commit=on_commit)
         finally:
             finished.set()
-        if learner.ident:
-            learner.join()
+        while learner.is_alive():
+            self._show_preparing(progress)
+            learner.join(1)
 
     def _learn_until(self, finished: threading.Event) -> None:
         """On the other core. What goes wrong here is met again, and reported, once the reading is done."""

@@ -84,7 +84,7 @@ class Jobs:
             self._schedule.ask("publish")
 
     def learn(self) -> None:
-        for note in self.habitus.syncing.learn(lambda *_: self._publish_if_changed()):
+        for note in self.habitus.syncing.learn(lambda *_: self._publish_if_changed(), polite=True):
             log.warning("%s", note)
         self._publish_if_changed()
         self._schedule.ask("index", after=1)

@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-Progress = Callable[[Literal["reading", "learning"], int, int], None]
-"""Told the stage, how much is done and the total: bytes while reading, messages while learning."""
+Progress = Callable[[Literal["reading", "preparing", "learning"], int, int], None]
+"""Told the stage, how much is done and the total: bytes while reading, messages while learning.
+
+While the model is prepared, it is told the bytes of a download that is under way, and no total.
+"""
 
 
 def no_progress(stage: str, done: int, total: int) -> None:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from multiprocessing import AuthenticationError
@@ -22,6 +23,7 @@ from habitus.store.db.locks import is_held
 from habitus.system.paths import Paths
 from habitus.system.processes import NO_WINDOW
 from habitus.worker import protocol
+from habitus.worker.preparing import NOTICE, downloaded_bytes
 
 _START_SECONDS = 60
 _ANSWER_SECONDS = 1800
@@ -44,15 +46,18 @@ class Worker:
         self._key = key
         self._idle: list[protocol.Channel] = []
         self._starting = threading.Lock()
+        self._explained = False
         self._process: subprocess.Popen[bytes] | None = None
 
-    def call(self, method: str, **arguments: object) -> Any:
+    def call(self, method: str, *, waiting: Callable[[], None] | None = None, **arguments: object) -> Any:
+        """`waiting` is called about once a second until the answer comes."""
+        waiting = waiting or self._explain_wait
         try:
-            return self._ask(self._line(), method, arguments)
+            return self._ask(self._line(), method, arguments, waiting)
         except _LeftError:
             # It had left for being idle just as we called.
             try:
-                return self._ask(self._line(), method, arguments)
+                return self._ask(self._line(), method, arguments, waiting)
             except _LeftError as error:
                 raise self._crashed() from error
 
@@ -99,13 +104,29 @@ class Worker:
         if self._process and self._process.poll() is not None:
             self._process = None
 
-    def _ask(self, line: protocol.Channel, method: str, arguments: dict[str, object]) -> Any:
+    def _explain_wait(self) -> None:
+        """Tell a person at a terminal, once, if it is the model that takes so long."""
+        if not self._explained and sys.stderr and sys.stderr.isatty():
+            self._explained = True
+            if downloaded_bytes(protocol.model_of(self.settings)) is not None:
+                print(NOTICE, file=sys.stderr)
+
+    def _ask(
+        self,
+        line: protocol.Channel,
+        method: str,
+        arguments: dict[str, object],
+        waiting: Callable[[], None] = lambda: None,
+    ) -> Any:
         try:
             protocol.send(line, {"method": method, "arguments": arguments})
-            if not line.poll(_ANSWER_SECONDS):
-                if self._process:
-                    self._process.kill()
-                raise TimeoutError
+            deadline = time.monotonic() + _ANSWER_SECONDS
+            while not line.poll(1):
+                if time.monotonic() >= deadline:
+                    if self._process:
+                        self._process.kill()
+                    raise TimeoutError
+                waiting()
             answer = protocol.receive(line)
         except BaseException as error:
             line.close()

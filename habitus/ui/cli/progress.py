@@ -4,28 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from rich.console import Console
 
 from habitus.errors import HabitusError
-from habitus.ingest.reports import Progress, Report, no_progress
+from habitus.ingest.reports import Progress, Report
 from habitus.ui.cli.output import say, show_table
+from habitus.worker.preparing import NOTICE
 
 _STAGES = {"reading": "Reading logs", "learning": "Finding memories"}
+_PREPARING = "Preparing the language model, once"
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield no_progress
+        notice = cache(lambda: say(NOTICE))
+        yield lambda stage, done, total: notice() if stage == "preparing" else None
         return
     from rich import progress
 
     columns = ("{task.description}", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn())
     with progress.Progress(*columns, console=console, transient=True) as bar:
-        task = bar.add_task("Looking for logs", total=None)
-        yield lambda stage, done, total: bar.update(task, description=_STAGES[stage], completed=done, total=total + 1)
+        counting = bar.add_task("Looking for logs", total=None)
+        # A task that was once given a total cannot go back to having none.
+        endless = bar.add_task("", total=None, visible=False)
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage == "preparing":
+                doing = f"Downloading the language model, once: {done / 1e6:.0f} MB" if done else _PREPARING
+                bar.update(endless, description=doing, visible=True)
+                bar.update(counting, visible=False)
+            else:
+                bar.update(counting, description=_STAGES[stage], completed=done, total=total + 1, visible=True)
+                bar.update(endless, visible=False)
+
+        yield show
 
 
 def summarise(report: Report) -> None:
