@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from habitus.store.db.fulltext import searchable
 from habitus.store.tables.every import Tables
+from habitus.store.tables.journal import unpacked
 from habitus.text.redact import redact, secrets_in
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def rescan(store: Tables, version: int) -> None:
 def _events(store: Tables) -> Iterator[tuple[int, bytes, str, str]]:
     sql, last = "SELECT id, key, role, text FROM events WHERE id > ? ORDER BY id LIMIT ?", 0
     while page := list(store.db.rows(sql, last, _PAGE)):
-        yield from page
+        yield from ((number, key, role, unpacked(text)) for number, key, role, text in page)
         last = page[-1][0]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from habitus.text.strings import CJK
 
 SPOKEN: tuple[Role, ...] = ("human", "assistant")
 _COLUMNS = {"key", "tool", "session", "at", "role", "project", "text"}
+_PACKED: tuple[Role, ...] = ("assistant", "tool_call", "tool_result", "injected")
+"""Their long texts are stored deflated, as blobs. Typed ones are not, since SQL compares them."""
+_LEAST_PACKED = 200
 _SELECT = """SELECT e.key, c.tool, c.session, e.at, e.role, e.project, e.text, e.detail
              FROM events e JOIN conversations c ON c.id = e.conversation"""
 
@@ -144,12 +148,13 @@ class Journal:
 
     def replies_before(self, event: Event, since: datetime, limit: int = 20) -> list[str]:
         """The model's last replies before this event, in its conversation or in others of its project since then."""
-        return self._db.column(
+        replies = self._db.column(
             """SELECT e.text FROM conversations c CROSS JOIN events e ON e.conversation = c.id AND e.role = 'assistant'
                WHERE c.last_at >= ?1 AND c.first_at <= ?2 AND (c.session = ?3 OR c.project = ?4) AND e.at <= ?2
                AND (e.at < ?2 OR e.id < (SELECT id FROM events WHERE key = unhex(?5))) ORDER BY e.at DESC LIMIT ?6""",
             *(microseconds(since), microseconds(event.at), event.session, event.project, event.key, limit),
         )
+        return list(map(unpacked, replies))
 
     def has_typed(self, event: Event, within: timedelta) -> bool:
         """Whether the same words were typed in that tool at about that time, under another key."""
@@ -215,7 +220,7 @@ class Journal:
             for number, role, text, conversation in list(self._db.rows(sql, key)):
                 touched.add(conversation)
                 if role in SPOKEN:
-                    self._unindex(number, text)
+                    self._unindex(number, unpacked(text))
         if not touched:
             return
         # An event's passage goes with it.
@@ -233,15 +238,15 @@ class Journal:
 
     def rewrite(self, phrases: Collection[str], until: datetime, change: Callable[[str, str], str]) -> None:
         """Replace the text of each event, up to `until`, that may hold one of the phrases, by `change(key, text)`."""
-        # Only a sieve. LIKE ignores case in ASCII alone, so it is given a run that needs no more.
+        # Only a sieve. It ignores case in ASCII alone, so it is given a run that needs no more.
         runs = {max(re.findall(f"[A-Za-z0-9{CJK}]{{1,40}}", phrase), key=len, default="") for phrase in phrases}
-        sql = """SELECT id, key, role, text FROM events
-                 WHERE +at <= ? AND EXISTS (SELECT 1 FROM json_each(?) WHERE text LIKE '%' || value || '%')"""
-        changes = [
-            (number, role, text, changed)
-            for number, key, role, text in self._db.rows(sql, microseconds(until), each(runs))
-            if (changed := change(key.hex(), text)) != text
-        ]
+        sieve = [run.lower().encode() for run in runs]
+        sql = "SELECT id, key, role, text FROM events WHERE +at <= ?"
+        changes = []
+        for number, key, role, stored in self._db.rows(sql, microseconds(until)):
+            lowered = (text := unpacked(stored)).encode().lower()
+            if any(run in lowered for run in sieve) and (changed := change(key.hex(), text)) != text:
+                changes.append((number, role, text, changed))
         for number, role, text, changed in changes:
             self._db.run("UPDATE events SET text = ? WHERE id = ?", changed, number)
             self._db.count_change("passages")
@@ -279,18 +284,31 @@ class Journal:
         self._db.run(sql, number, searchable(text))
 
 
-def _content(event: Event) -> tuple[str, str | None, str | None, str]:
+def unpacked(stored: str | bytes) -> str:
+    """The text of an event, from its column."""
+    return stored if isinstance(stored, str) else zlib.decompress(stored, -zlib.MAX_WBITS).decode()
+
+
+def _packed(event: Event) -> str | bytes:
+    if event.role not in _PACKED or len(event.text) < _LEAST_PACKED:
+        return event.text
+    # With a small window and table, setting up costs less than the text does.
+    deflater = zlib.compressobj(wbits=-12, memLevel=5)
+    return deflater.compress(event.text.encode()) + deflater.flush()
+
+
+def _content(event: Event) -> tuple[str, str | None, str | None, str | bytes]:
     detail = {
         name: value
         for name, value in vars(event).items()
         if (value or (name == "exit_code" and value == 0)) and name not in _COLUMNS
     }
-    return event.role, event.project, orjson.dumps(detail).decode() if detail else None, event.text
+    return event.role, event.project, orjson.dumps(detail).decode() if detail else None, _packed(event)
 
 
 def _event(row: Sequence[Any]) -> Event:
     key, tool, session, at, role, project, text, detail = row
-    more = orjson.loads(detail) if detail else {}
+    text, more = unpacked(text), orjson.loads(detail) if detail else {}
     return Event(
         key=key.hex(), tool=tool, session=session, at=moment(at), role=role, project=project, text=text, **more
     )
