@@ -12,7 +12,7 @@ from harness import HABITUS, megabytes, report, throw_away_home
 
 from tests.support.claude_log import START, Conversation
 
-LOGS, IDLE_SECONDS = 5000, 120
+LOGS, IDLE_SECONDS = 5000, 60
 ANIMALS = ("zebras", "otters", "herons", "lemurs", "badgers", "geckos")
 
 

@@ -1,9 +1,6 @@
 """The first import, and the everyday commands on the store that it leaves."""
 
 import argparse
-import json
-import shlex
-import time
 from pathlib import Path
 
 from harness import HABITUS, measured, median_seconds, report, size_of, throw_away_home
@@ -13,24 +10,22 @@ from habitus.core.facade import Habitus
 from tests.support.claude_log import Conversation
 
 
-def measure(home: Path, megabytes: float, messages: list[str], peer: str | None) -> None:
+def report_import(name: str, command: list[str], store: Path, logs: Path) -> None:
+    seconds, processor, peak = measured(command)
+    report(f"{name}: first import", seconds, "s")
+    report("  processor time", processor, "s")
+    report("  peak memory, all processes", peak, "MB")
+    report("  store, as a share of the logs", 100 * size_of(store) / size_of(logs), "%")
+
+
+def measure(home: Path, megabytes: float, messages: list[str], peer: Path | None) -> None:
     typed = write_history(home, megabytes, messages)
     print(f"\n{megabytes:g} MB, {typed} typed messages")
     logs = home / ".claude/projects"
     if typed:
-        started = time.perf_counter()
-        for file in logs.rglob("*.jsonl"):
-            for line in file.read_bytes().splitlines():
-                json.loads(line)
-        report("bare json.loads of the logs", time.perf_counter() - started, "s")
-        seconds, peak = measured([*HABITUS, "sync"])
-        report("first import", seconds, "s")
-        report("its peak memory, all processes", peak, "MB")
-        report("store, as a share of the logs", 100 * size_of(home / "habitus") / size_of(logs), "%")
+        report_import("habitus", [*HABITUS, "sync"], home / "habitus", logs)
     if typed and peer:
-        seconds, peak = measured([word.replace("{}", str(logs)) for word in shlex.split(peer)])
-        report("the peer's import", seconds, "s")
-        report("its peak memory", peak, "MB")
+        report_import("deja-vu", [str(peer), "index"], home / ".cache/deja", logs)
     report("sync with nothing new", median_seconds("sync"), "s")
     report("pack", median_seconds("pack", "--project", str(Conversation(home, "project-1", "new").cwd)), "s")
     report("search by keywords", median_seconds("search", "--keywords", "commit message"), "s")
@@ -47,12 +42,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("megabytes", type=float, nargs="*", default=[0, 100], help="the sizes of history to try")
     parser.add_argument("--messages", type=Path, help="JSON Lines whose `text` fields become the typed messages")
-    parser.add_argument("--peer", help="another program's import command, with {} for the folder of logs")
+    parser.add_argument("--peer", type=Path, help="a build of vshulcz/deja-vu, to index the same logs")
     options = parser.parse_args()
-    messages = typed_messages(options.messages)
+    messages, peer = typed_messages(options.messages), options.peer and options.peer.absolute()
     for megabytes in options.megabytes:
         with throw_away_home() as home:
-            measure(home, megabytes, messages, options.peer)
+            measure(home, megabytes, messages, peer)
 
 
 if __name__ == "__main__":

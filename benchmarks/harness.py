@@ -49,16 +49,21 @@ def megabytes(process: psutil.Process) -> float:
     return total / 1e6
 
 
-def measured(command: Sequence[str]) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
-    started, peak = time.perf_counter(), 0.0
+def processor_seconds() -> float:
+    """Of the children that have ended, with theirs."""
+    return os.times().children_user + os.times().children_system
+
+
+def measured(command: Sequence[str]) -> tuple[float, float, float]:
+    """Seconds, seconds of processor time, and peak megabytes."""
+    started, used, peak = time.perf_counter(), processor_seconds(), 0.0
     process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, megabytes(process))
         time.sleep(0.1)
     if process.returncode:
         raise RuntimeError(f"{' '.join(command)} ended with status {process.returncode}")
-    return time.perf_counter() - started, peak
+    return time.perf_counter() - started, processor_seconds() - used, peak
 
 
 def median_seconds(*arguments: str, runs: int = 7, before: Callable[[int], object] = lambda run: None) -> float:

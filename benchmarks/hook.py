@@ -6,6 +6,7 @@ Run it with `python benchmarks/hook.py`. It works in a throw-away home with 10,0
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -79,6 +80,8 @@ def main(home: Path) -> None:
     roots = {project: project for project in projects}
     report("one pack", 5, lambda: build_pack(memories, projects[0], 800))
     report(f"all packs, {len(TOOLS)} tools", 3, lambda: connections.publish(memories, roots, new=0, waiting=0))
+    bare = [sys.executable, "-c", "import json"]
+    report('python -c "import json"', 40, lambda: subprocess.run(bare, env=env, check=True))
     report("start hook, whole process", 40, hook)
     report("MCP initialize", 5, initialize)
 
