@@ -37,14 +37,30 @@ def without_copies(store: Store, events: list[Event], source: Source, skipped: C
 
 
 def only_listed(store: Store, events: list[Event]) -> list[Event]:
-    """The events of a list of prompts that no fuller log has given."""
+    """The events of a list of prompts, or another lesser copy, that no fuller log has given."""
     journal = store.journal
     sessions = {(event.tool, event.session) for event in events}
     lacking = {(tool, session) for tool, session in sessions if journal.recorders(session) in ({}, {tool: True})}
+    timeless = {(event.tool, event.session) for event in events if event.time_guessed}
+    lacking -= {name for name in lacking & timeless if _opens_like_another(store, events, name[1])}
     # A resumed conversation may be listed under another id, and the oldest lines have none.
     return [
         each for each in events if (each.tool, each.session) in lacking and not journal.has_typed(each, _LISTED_WITHIN)
     ]
+
+
+def _opens_like_another(store: Store, events: list[Event], session: str) -> bool:
+    """Whether a copy with no times of its own has the first prompts of a conversation that was read from its tool."""
+    opening = [each for each in events if each.session == session and each.role == "human" and each.time_guessed][:3]
+    holders = [
+        {
+            each.session
+            for each in store.journal.typed_starting(prompt.text)
+            if (each.tool, each.text) == (prompt.tool, prompt.text)
+        }
+        for prompt in opening
+    ]
+    return bool(holders and set.intersection(*holders) - {session})
 
 
 def _was_imported(store: Store, prompt: Event, reply: Event) -> bool:

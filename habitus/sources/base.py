@@ -74,7 +74,7 @@ class Source(ABC):
         return False
 
     def is_prompt_list(self, path: Path) -> bool:
-        """Whether this log only lists prompts. A conversation's own log, if it is ever read, replaces them."""
+        """Whether this log is a lesser copy, such as a list of prompts. A conversation's own log goes before it."""
         return False
 
     def own_log(self, prompt_list: Path, event: Event) -> Path | None:

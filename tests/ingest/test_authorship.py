@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 
 from habitus.core import privacy
+from habitus.ingest.importer import Log, LogImporter
+from habitus.sources.registry import all_sources
 from habitus.store.tables.journal import Selection
 from tests.support.claude_log import START, Conversation
 from tests.support.importing import configured, rollout, typed
@@ -129,3 +131,14 @@ def test_a_purge_or_an_excluded_path_holds_for_the_list_of_prompts(habitus, home
     listed(home, "Private.")
     with configured(exclude_paths=["~/.claude/projects/*-shop"]) as excluding:
         assert typed(excluding) == []
+
+
+def test_a_chat_that_is_exported_from_cursor_counts_only_if_cursors_own_copy_was_not_read(habitus, home):
+    write_lines(home / ".cursor/projects/x/agent-transcripts/a.jsonl", {"role": "user", "message": {"content": TABS}})
+    assert typed(habitus) == [TABS]
+    for text in (TABS, "Use uv."):
+        (path := home / "chat.md").write_text(
+            f"# T\n_Exported on 8/1/2026 from Cursor (2.6)_\n\n---\n\n**User**\n\n{text}\n"
+        )
+        LogImporter(habitus).read(Log.at(all_sources()["cursor"], path), requested=True)
+    assert sorted(typed(habitus)) == [TABS, "Use uv."]

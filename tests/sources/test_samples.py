@@ -79,7 +79,7 @@ def test_each_log_alone_under_another_name(name, home, tmp_path):
     for number, (source, path) in enumerate(logs_under(home)):
         if "subagents" in path.parts and name == "cursor-transcripts":
             continue  # Only its folder says that this is a sub-agent's.
-        if source.is_prompt_list(path) or "b2" in path.parts:
+        if path.name == "history.jsonl" or "b2" in path.parts:
             continue
         lone = shutil.copy(path, tmp_path / f"tệp {number} #1.bak")
         assert recognise(lone)[0] is source

@@ -17,6 +17,7 @@ POSIX_ONLY = {
         "test_a_link_to_nothing_is_kept_and_one_to_itself_refused",
         "test_two_tools_linked_to_one_rule_file_keep_it_until_both_leave",
     ),
+    "Wine lacks a socket option that it needs": ("test_the_real_clients_send_it_and_their_replies_can_be_recorded",),
     "it runs a shell script": (
         "test_a_log_that_git_tracks_is_left_alone",
         "test_cline_runs_its_script",

@@ -43,6 +43,9 @@ class CursorEditor(DatabaseSource):
             present = tables(query)
         return "cursorDiskKV" in present or present >= {"blobs", "meta"} or has_key(path, OLDEST_CHATS)
 
+    def is_prompt_list(self, path: Path) -> bool:
+        return path.suffix == ".md"
+
     def read(self, path: Path, cursor: Cursor | None, places: Places) -> Iterator[Batch]:
         everywhere = _with_imported_home(path, places)
         out = Transcript(self.name, modified(path))
