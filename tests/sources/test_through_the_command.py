@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from tests.support.logs import SAMPLE_NAMES, Reading, copy_sample
+
+pytestmark = [pytest.mark.slow, pytest.mark.windows]
 
 
 def test_every_sample_reaches_the_journal_and_the_journal_is_a_feed(cli, home, tmp_path):

@@ -40,6 +40,7 @@ def test_every_tool_gets_the_pack_and_leaves_no_trace(home, platform):
     assert machine.theirs() == {}
 
 
+@pytest.mark.slow
 def test_existing_files_come_back_byte_for_byte_and_no_secret_is_copied_or_shown(machine, home):
     machine.connect(*TOOLS)
     touched = [path for path in machine.theirs() if path.is_file() and "habitus" not in str(path.relative_to(home))]

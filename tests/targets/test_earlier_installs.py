@@ -12,6 +12,8 @@ import pytest
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
+pytestmark = [pytest.mark.slow, pytest.mark.windows]
+
 INSTALLED = json.loads((Path(__file__).parent / "installed/0.1.0.json").read_text(encoding="utf-8"))
 DECISION = "We chose PostgreSQL."
 PLUGIN_NAMES = {

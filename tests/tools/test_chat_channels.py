@@ -10,6 +10,8 @@ import pytest
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
+pytestmark = [pytest.mark.slow, pytest.mark.windows]
+
 BRIEF = "Keep answers short."
 
 

@@ -12,6 +12,8 @@ from habitus.system.spaces import Spaces
 from tests.support.connected import Machine
 from tests.support.memories import memory
 
+pytestmark = [pytest.mark.slow, pytest.mark.windows]
+
 DECISION = "Chúng ta dùng PostgreSQL."
 TOOLS = ("claude-code", "codex", "gemini", "copilot", "copilot-cli", "cursor", "cline", "trae", "windsurf")
 
