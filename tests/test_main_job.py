@@ -5,11 +5,15 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
+
 from habitus.core.facade import Habitus
 from habitus.store.index import is_sealed
 from habitus.system.paths import Paths
 from tests.support.claude_log import START, Conversation
 from tests.support.processes import worker_process
+
+pytestmark = pytest.mark.slow
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 RULE = "From now on never use emojis in commit messages."

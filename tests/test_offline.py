@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.claude_log import Conversation
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace, which sees native code and the worker too")
 def test_with_the_model_cached_nothing_opens_a_network_connection(cli, home):

@@ -184,6 +184,7 @@ def damaged(value, chance):
     return [damaged(item, chance) for item in value] if isinstance(value, list) else value
 
 
+@pytest.mark.slow
 @every_sample
 def test_damage_never_crashes_a_reader(name, home):
     copy_sample(name, home)

@@ -22,7 +22,9 @@ def machine(home):
     return Machine(home)
 
 
-@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+@pytest.mark.parametrize(
+    "platform", ["linux", *(pytest.param(each, marks=pytest.mark.slow) for each in ("darwin", "win32"))]
+)
 def test_every_tool_gets_the_pack_and_leaves_no_trace(home, platform):
     machine = Machine(home, platform=platform)
     machine.connect(*TOOLS)
