@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,12 +12,13 @@ from rich.console import Console
 from rich.text import Text
 
 from habitus.core.facade import Habitus
+from habitus.core.first_look import FirstLook
 from habitus.core.health import daemon_state
 from habitus.core.safekeeping import is_key_saved, save_key
 from habitus.core.spaces import add_space, suggest_spaces
 from habitus.errors import HabitusError
 from habitus.ingest.importer import enabled_sources, roots_of
-from habitus.ingest.reports import Progress, Report
+from habitus.ingest.reports import Report
 from habitus.system.projects import workspace_root
 from habitus.text.strings import visible
 from habitus.ui.cli.output import YesFlag, at_terminal, counted, current_folder, say, show_table
@@ -27,10 +26,6 @@ from habitus.ui.cli.profile import show_profile
 from habitus.ui.cli.progress import progress_bar, summarise
 from habitus.ui.cli.review import open_review
 from habitus.ui.wording import space_command
-
-FIRST_LOOK_SECONDS = 30
-"""How long a person at a terminal waits for a first profile. The older history follows afterwards."""
-ROUND_MESSAGES = 80
 
 
 def init(yes: YesFlag = False) -> None:
@@ -106,24 +101,10 @@ class _FirstRun:
             return self._habitus.syncing.sync(bar, here=self._here, newest_first=True)
 
     def _read_newest(self) -> bool:
-        """Read and learn in turns, so that the time goes to the newest messages. False if some are left."""
-        syncing, backlog, started = self._habitus.syncing, self._habitus.queries.backlog, time.monotonic()
-
-        def is_late() -> bool:
-            return time.monotonic() - started > FIRST_LOOK_SECONDS
-
+        """False if older messages are left."""
         with progress_bar() as bar:
-            while True:
-                with suppress(_EnoughError):
-                    enough = _until(lambda: backlog() >= ROUND_MESSAGES or is_late())
-                    syncing.read(enough, here=self._here, newest_first=True, warm=True)
-                    if backlog() < ROUND_MESSAGES:
-                        break
-                bar("learning", int(time.monotonic() - started), FIRST_LOOK_SECONDS)
-                with suppress(_EnoughError):
-                    syncing.learn(_until(is_late))
-                if is_late():
-                    return False
+            if not FirstLook(self._habitus, bar).take(self._here):
+                return False
         report = self._read_all()
         # Its tallies would count only the last turn.
         summarise(Report(notes=report.notes, failure=report.failure))
@@ -247,18 +228,6 @@ class _FirstRun:
                 return answer in ("y", "yes")
             say(details if answer == "d" and details else "Answer y or n.")
         return self._yes
-
-
-class _EnoughError(Exception):
-    """Reading and learning can stop at any report of progress, and go on later."""
-
-
-def _until(is_enough: Callable[[], bool]) -> Progress:
-    def report(stage: str, done: int, total: int) -> None:
-        if (stage == "reading" or done) and is_enough():
-            raise _EnoughError
-
-    return report
 
 
 def _step(title: str) -> None:

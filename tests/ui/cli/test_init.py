@@ -68,7 +68,7 @@ def test_the_newest_messages_come_first_and_an_interrupted_run_goes_on(habitus, 
     Conversation(home, "shop", "new", START + timedelta(days=9)).human(RULE)
     # A test run that a shell put in the background passes on that SIGINT is ignored.
     interruptible = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    hurried = f"{interruptible}; from habitus.ui.cli import init; init.FIRST_LOOK_SECONDS = 0"
+    hurried = f"{interruptible}; from habitus.core import first_look; first_look.MOST_SECONDS = 0"
     with Terminal("init", setup=hurried) as terminal:
         terminal.expect("Read them?", "\n")
         shown = terminal.expect("Connect Claude Code?")
