@@ -86,6 +86,7 @@ def test_the_newest_messages_come_first_and_an_interrupted_run_goes_on(habitus, 
         terminal.expect("Water the ferns.", "aq")
         terminal.expect("Connect Claude Code?", "d\n")
         assert "settings.json" in terminal.expect("Connect Claude Code?", "y\n")
+        terminal.expect("Add it to claude-code?", "y\n")
         terminal.expect("Save a copy now?", "y\n")
         terminal.expect("To which file or folder?", f"{home}\n")
         terminal.expect("Install it?", "n\n")
