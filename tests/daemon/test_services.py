@@ -60,6 +60,7 @@ def test_a_variable_cannot_add_a_line(home):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would reach the real service manager")
+@pytest.mark.slow
 def test_without_systemd_install_uses_autostart_and_starts_the_daemon(cli, home, monkeypatch):
     monkeypatch.setenv("PATH", "")
     entry = home / ".config/autostart/habitus.desktop"

@@ -104,6 +104,7 @@ ENCODINGS = {
 
 @every_sample
 @pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.slow
 def test_saved_another_way(name, encoding, home):
     expected = copy_sample(name, home)
     before, logs = Reading(home).sync(), text_logs(home)

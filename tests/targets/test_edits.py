@@ -51,6 +51,7 @@ def commented_json(draw):
 
 @settings(max_examples=500)
 @given(commented_json())
+@pytest.mark.slow
 def test_json_of_any_layout_is_restored_byte_for_byte(text):
     changed = round_trip(text, JsonDefault(FILE, ("version",), 1), HOOK, SERVER)
     assert changed.count("// c") == text.count("// c")
