@@ -36,7 +36,11 @@ def assert_same_words(found, frozen):
         judged = {(m["text"], m["status"], m["scope"], m["pinned"]) for m in memories if m["confidence"] == 1}
         return judged, {(said["quote"], said["at"]) for memory in memories for said in memory["evidence"]}
 
+    def polished(memories):
+        return {(m["text"], m["status"]) for m in memories if m.get("worded_by")}
+
     assert words(found) == words(expected(frozen)["memories"])
+    assert polished(found) == polished(expected(frozen)["memories"])
 
 
 def assert_whole(cli, frozen):
@@ -44,6 +48,7 @@ def assert_whole(cli, frozen):
     assert_holds(list(map(json.loads, cli("journal", "--json").stdout.splitlines())), expected(frozen)["journal"])
     with Habitus() as habitus, AIConversation(id="chat") as chat:
         assert [handoff.tool for handoff in Handoffs(habitus).latest()] == ["codex"]
+        assert habitus.spaces.folders == expected(frozen).get("spaces", {})
         assert sorted(bar.reason for bar in habitus.store.exclusions()) == ["pause", "purge"]
         assert (chat.conversation.current, len(chat.conversation.get_branch_content())) == ("giải pháp B", 2)
 
@@ -67,4 +72,5 @@ def test_the_device_folder(frozen, habitus):
     habitus.syncing.learn()
     found = [json.loads(memory.json()) for memory in habitus.memories(SHOWN)]
     assert_same_words(found, frozen)
+    assert habitus.spaces.folders == expected(frozen).get("spaces", {})
     assert habitus.store.db.value("SELECT count(*) FROM arrived_handoffs") == 1
