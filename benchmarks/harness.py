@@ -60,7 +60,7 @@ def measured(command: Sequence[str]) -> tuple[float, float, float]:
     process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, megabytes(process))
-        time.sleep(0.1)
+        time.sleep(0.2)
     if process.returncode:
         raise RuntimeError(f"{' '.join(command)} ended with status {process.returncode}")
     return time.perf_counter() - started, processor_seconds() - used, peak

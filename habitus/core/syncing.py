@@ -138,7 +138,7 @@ class Syncing:
     def sample_conversations(self) -> bool:
         """One step of indexing conversations by meaning, if that is cheap now. True if more is left."""
         behind, worker = self._store.passages.count_behind(), self._context.worker
-        return bool(behind and (behind >= _WORTH_WARMING or worker.is_warm()) and worker.call("sample"))
+        return bool(behind and (behind >= _WORTH_WARMING or worker.is_warm()) and worker.call("sample", polite=True))
 
     def keep_index(self) -> None:
         store, worker = self._store, self._context.worker

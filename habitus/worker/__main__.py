@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import logging
 import os
@@ -24,6 +25,10 @@ def main() -> None:
     start = json.load(sys.stdin.buffer)
     paths = Paths(Path(start["home"]))
     os.umask(0o077)
+    # Starting makes many objects and little garbage.
+    gc.set_threshold(50_000)
+    # The model's threads need the interpreter between two runs, and would wait 5 ms for it each time.
+    sys.setswitchinterval(0.0005)
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     lock = try_lock(paths, LOCK, wait=0.3)

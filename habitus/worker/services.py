@@ -71,8 +71,9 @@ class Services:
             store.update_memories()
         return {"left": len(store.backlog) + store.texts.count_to_embed(), "note": learner.extractor.limitation}
 
-    def sample(self) -> int:
+    def sample(self, polite: bool = False) -> int:
         """One step of indexing conversations. Returns how many are left."""
+        self._threads = 1 if polite else os.cpu_count() or 1
         self._follow_model()
         sample_conversations(self._store, self.encoder)
         return self._store.passages.count_behind()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import subprocess
 import sys
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -35,7 +36,7 @@ class Encoder:
             (folder / DETAILS).unlink(missing_ok=True)
             raise ModelUnavailableError(f"The model's copy in {folder} was damaged. Run this again.") from error
         self._library = None if self._runtime else open_model(model)
-        self._known: dict[str, Vectors] = {}
+        self._known: OrderedDict[str, Vectors] = OrderedDict()
 
     def share_cores(self, threads: int) -> None:
         """Use at most so many from now on."""
@@ -46,7 +47,7 @@ class Encoder:
         """One unit vector for each text."""
         if not texts:
             return self.embed([""])[:0]
-        known = {text: self._known[text] for text in texts if text in self._known}
+        known = {text: vector for text in texts if (vector := self._known.get(text)) is not None}
         new = [text for text in dict.fromkeys(texts) if text not in known]
         known.update(zip(new, (outputs[0] for outputs in self._run(new)), strict=True))
         vectors = np.array([known[text] for text in texts])
@@ -57,7 +58,7 @@ class Encoder:
         for text, (vector, middle) in zip(texts, self._run(texts), strict=True):
             self._known[text] = vector
             if len(self._known) > _REMEMBERED:
-                del self._known[next(iter(self._known))]
+                self._known.popitem(last=False)
             yield vector, middle
 
     def pieces(self, words: Sequence[str]) -> list[Vectors]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ class Runtime:
 
     def __init__(self, folder: Path, most_tokens: int) -> None:
         self.threads = os.cpu_count() or 1
+        self._pool = cache(ThreadPoolExecutor)
         self._words = np.load(folder / WORDS, mmap_mode="r")
         with ThreadPoolExecutor(1) as beside:
             tokens = beside.submit(Tokens, folder, most_tokens)
@@ -36,9 +38,8 @@ class Runtime:
             self.tokens = tokens.result()
 
     def run(self, texts: Sequence[str]) -> Iterator[list[Vectors]]:
-        """The graph's outputs for each text."""
-        with ThreadPoolExecutor(self.threads) as pool:
-            yield from pool.map(self._run, self.tokens.of(texts))
+        """The graph's outputs for each text. Callers on several threads share one pool."""
+        return self._pool(self.threads).map(self._run, self.tokens.of(texts))
 
     def word_vectors(self, tokens: Sequence[int]) -> Vectors:
         """Read rows of the table. Through the memory map, its neighbouring pages would stay in memory too."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+import threading
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,12 +34,14 @@ def save_tokenizer(description: str, folder: Path) -> None:
 class Tokens:
     def __init__(self, folder: Path, most: int) -> None:
         self._folder, self._most = folder, most
+        self._lock = threading.Lock()
         self._load(_LEAN)
 
     def of(self, texts: Sequence[str]) -> list[list[int]]:
-        if self._name == _LEAN and any(_OTHER_SCRIPTS.search(unicodedata.normalize("NFKC", text)) for text in texts):
-            self._load(_WHOLE)
-        return [self._tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
+        with self._lock:
+            if self._name == _LEAN and any(_OTHER_SCRIPTS.search(unicodedata.normalize("NFKC", t)) for t in texts):
+                self._load(_WHOLE)
+            return [self._tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
 
     def _load(self, name: str) -> None:
         self._tokenizer = Tokenizer.from_file(str(self._folder / name))
