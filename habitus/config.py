@@ -116,6 +116,19 @@ class Devices:
 
 
 @dataclass(frozen=True)
+class Polish:
+    tool: str = _setting(
+        "", description='Whom `habitus polish` asks: a tool such as "codex", "ollama", or "address" for the one below.'
+    )
+    address: str = _setting("", description="An OpenAI-style address, ending in /v1. `polish --set-key` saves its key.")
+    model: str = _setting("", description="The model at that address, or in Ollama.")
+    timeout_seconds: float = _setting(600, gt=0, description="How long to wait for one answer.")
+    weekly: bool = _setting(
+        False, description="Have the daemon send what is new to `tool` each week. The result waits in the review."
+    )
+
+
+@dataclass(frozen=True)
 class Settings:
     __pydantic_config__: ClassVar[dict[str, object]] = {"extra": "forbid", "allow_inf_nan": False}
 
@@ -126,6 +139,7 @@ class Settings:
     daemon: Daemon = field(default_factory=Daemon)
     backup: Backup = field(default_factory=Backup)
     handoff: Handoff = field(default_factory=Handoff)
+    polish: Polish = field(default_factory=Polish)
     mcp: Mcp = field(default_factory=Mcp)
     devices: Devices = field(default_factory=Devices)
 

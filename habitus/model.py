@@ -120,6 +120,8 @@ class Finding(Record):
     """It says how to work, not what to build."""
     corrects: bool = False
     """It corrects the assistant."""
+    maybe_pasted: bool = False
+    """It may be someone else's words, so `polish` does not offer it as the person's."""
     retracts: bool = False
     """It takes a memory back ("forget that ..."), and is none itself."""
 

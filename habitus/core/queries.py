@@ -28,6 +28,14 @@ class Queries:
         """The memories that fit every filter and have the words."""
         return self._store.memories.browse(filters, first, words)
 
+    def unconfirmed(self) -> list[Listed]:
+        """The active memories that the person has not ruled on, the least sure first: a wrong one does harm."""
+        return [item for item in self.browse({"status": "active"}, "likeliest")[::-1] if not item.memory.confirmed]
+
+    def polish_waits(self) -> int:
+        """How many results of `polish` wait for the person."""
+        return len(self._store.polishing.waiting())
+
     def facets(self, status: str) -> list[tuple[Facet, str, int]]:
         """The filters that `browse` could be given, each with how many memories fit it."""
         return self._store.memories.facets(status)

@@ -93,7 +93,7 @@ class Review:
         if earlier is None or earlier.ruling in ("forget", "undo"):
             raise HabitusError("That cannot be undone.")
         with self._store.db.writing():
-            verdict = self._verdict("undo", [], earlier.id).model_copy(update={"targets": earlier.targets})
+            verdict = self.verdict("undo", [], earlier.id).model_copy(update={"targets": earlier.targets})
             self._store.record([verdict])
             self._store.update_memories()
         return self._published(verdict)
@@ -115,7 +115,7 @@ class Review:
             statements = self._statements(ids)
             statements += store.edits_of(statements)
             words = sorted({fingerprint(text) for s in statements for text in (s.text, s.quote)})
-            verdict = self._verdict("forget", statements).model_copy(update={"fingerprints": tuple(words)})
+            verdict = self.verdict("forget", statements).model_copy(update={"fingerprints": tuple(words)})
             spares = [s.key for s in forgetting.covered(store, verdict) if self._stands_apart(s, memories, statements)]
             verdict = verdict.model_copy(update={"spares": tuple(spares)})
             store.record([verdict])
@@ -134,7 +134,7 @@ class Review:
             standing = [
                 (verdict, named)
                 for verdict in in_force(verdicts)
-                if verdict.ruling not in ("undo", "forget", "merge")
+                if verdict.ruling not in ("undo", "forget", "merge", "polish", "demote")
                 if (named := {span.key for span in verdict.targets}) & {statement.key for statement in statements}
             ]
             if said and any(said.isdisjoint(named) for _, named in standing):
@@ -160,12 +160,13 @@ class Review:
         return self._published(verdict)
 
     def _record(self, ruling: Ruling, statements: Sequence[Statement], value: str | None) -> Verdict:
-        verdict = self._verdict(ruling, statements, value)
+        verdict = self.verdict(ruling, statements, value)
         self._store.record([verdict])
         self._store.update_memories()
         return verdict
 
-    def _verdict(self, ruling: Ruling, statements: Sequence[Statement], value: str | None = None) -> Verdict:
+    def verdict(self, ruling: Ruling, statements: Sequence[Statement], value: str | None = None) -> Verdict:
+        """Make a verdict, without recording it."""
         at = max([now(), *(statement.at for statement in statements if microseconds(statement.at) <= horizon())])
         # It must come after what it overturns on every machine, also on one whose clock is ahead of ours.
         related = self._store.texts.links({fingerprint(statement.text) for statement in statements})

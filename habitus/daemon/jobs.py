@@ -12,6 +12,7 @@ from habitus.core.facade import Habitus
 from habitus.core.pruning import suggestions
 from habitus.core.retention import drop_old_events
 from habitus.daemon.devices import SOON_SECONDS, DeviceSync
+from habitus.daemon.polishing import polish_if_due
 from habitus.daemon.schedule import Schedule
 from habitus.daemon.watching import Watcher
 from habitus.errors import HabitusError
@@ -45,6 +46,7 @@ class Jobs:
             "index": self.index,
             "backup": self.back_up,
             "tidy": self.tidy,
+            "polish": lambda: polish_if_due(habitus),
         }
         """In the order they run."""
         settings = habitus.settings
@@ -56,6 +58,7 @@ class Jobs:
                 "index": _HOUR,
                 "backup": min(_HOUR, settings.backup.every_hours * _HOUR),
                 "tidy": 6 * _HOUR,
+                "polish": _HOUR,
             }
         )
 

@@ -13,7 +13,7 @@ from habitus.store.tables.redated import horizon
 from habitus.system.clock import moment, now
 from habitus.system.projects import project_root
 from habitus.text.redact import redact, redact_clipped
-from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, PACK_CLOSE, PACK_OPEN
+from habitus.text.strings import HANDOFF_CLOSE, HANDOFF_OPEN, PACK_CLOSE, PACK_OPEN, POLISH_MARK
 from habitus.text.strings import valid_text as valid_text
 from habitus.text.team_block import without_team_block
 
@@ -36,6 +36,10 @@ class Cleaner:
 
     def __call__(self, event: Event, written: datetime | None = None) -> Event:
         """`written` is when its log was last changed."""
+        if POLISH_MARK in event.text:
+            # It is made of the person's own sentences, which would count as said again, and outlast a `forget`.
+            role, injection = ("injected", "other") if event.role == "human" else (event.role, event.injection)
+            event = event.model_copy(update={"text": "[a polish request]", "role": role, "injection": injection})
         text = without_team_block(event.text) if event.role == "human" else _without_our_blocks(event.text)
         # A handoff quotes a summary, and a sub-agent's report, as it does a reply.
         as_reply = event.role == "injected" and (event.injection == "summary" or event.name == "delegation")

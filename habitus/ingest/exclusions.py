@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from datetime import datetime
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from habitus.config import Sources
 from habitus.model import Event, Exclusion, Statement
 from habitus.sources.base import Source
 from habitus.system.git import is_tracked
 from habitus.system.projects import matches_any, workspace_root
+from habitus.text.strings import POLISH_FOLDER
 
 EXCLUDED = "excluded in the config"
 TRACKED = "tracked by git, so perhaps someone else's (`habitus import` reads it)"
@@ -38,6 +39,8 @@ class ExclusionFilter:
         """`event` is cleaned; `folder` is the working directory that its log gave."""
         if event.tool in self._settings.exclude_tools or self._excludes(folder, event.project):
             return EXCLUDED
+        if folder and PureWindowsPath(folder).name.startswith(POLISH_FOLDER):
+            return "a run of `habitus polish`"
         exclusion = self._by_message.get(event.key) or next(
             (exclusion for exclusion in self._exclusions if exclusion.covers(event)), None
         )

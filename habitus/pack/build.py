@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -91,6 +92,8 @@ class Packer:
         ranked = sorted((memory for memory in memories if memory.status == "active"), key=_rank)
         self._positions = {memory.id: position for position, memory in enumerate(ranked)}
         self._lines: dict[str, str] = {}
+        # The evidence of an imported rule names its file, where other evidence names a conversation.
+        self.imported = [m for m in ranked if m.evidence and all(os.path.isabs(e.session) for e in m.evidence)]
         for memory in ranked:
             if memory.realm:
                 self._confined.append(memory)
@@ -107,10 +110,12 @@ class Packer:
         scopes: Sequence[Scope] = ("user", "project"),
         given: Sequence[Memory] = (),
         realms: Collection[str] = (),
+        withheld: Collection[str] = (),
     ) -> Pack:
         """`given` reached the model another way: they are not repeated, and an override of one is spelled out.
 
         The memories of `realms` count as the project's, so they are never in a pack of the `user` scope alone.
+        `withheld` are the ids of those to leave out.
         """
         local = self.local.get(project, []) if project is not None and "project" in scopes else []
         if realms and "project" in scopes:
@@ -118,6 +123,7 @@ class Packer:
             local = list(merge(local, confined, key=self._position))
         general = self.general if "user" in scopes else []
         overridden = frozenset(other for memory in local for other in memory.overrides) | _outdated([*local, *general])
+        overridden = overridden.union(withheld)
         said = frozenset(_gist(part) for text in already_said for part in (text, *_SENTENCE_END.split(text)))
         introduce = budget >= SMALLEST_INTRODUCED_BUDGET and not given
         by_id = {memory.id: memory for memory in given}

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from habitus.places import Places
 from habitus.targets.edits import Edit
+from habitus.targets.one_prompt import OnePrompt
 from habitus.targets.wiring import Wiring
 
 
@@ -35,6 +36,8 @@ class Target(ABC):
     """The command that opens a new conversation. The first prompt follows as one argument."""
     fork_options: ClassVar[tuple[str, ...]] = ()
     """The options by which that program forks one of its conversations, leaving the original. The id follows."""
+    vendor: ClassVar[str | None] = None
+    """The company whose models it usually talks to. None if the person chooses one."""
     shell_variables: ClassVar[tuple[str, ...]] = ()
     """The variables that it sets in its model's shell, and never in the person's own terminal."""
     project_variable: ClassVar[str | None] = None
@@ -65,6 +68,10 @@ class Target(ABC):
     def memory_files(self, places: Places) -> Iterable[tuple[Path, Path | None]]:
         """The notes that its model wrote, each with its project."""
         return []
+
+    def one_prompt(self, places: Places) -> OnePrompt | None:
+        """How `polish` asks its `program` one question, if that can be done."""
+        return None
 
     def is_found(self, places: Places) -> bool:
         return any(folder.exists() for folder in self.folders(places))

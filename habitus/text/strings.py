@@ -11,6 +11,10 @@ HANDOFF_OPEN = "[habitus handoff begins]"
 HANDOFF_CLOSE = "[habitus handoff ends]"
 """Visible text, not HTML comments, which some tools strip: by these we know our own output in a log."""
 
+POLISH_MARK = "[habitus polish request]"
+POLISH_FOLDER = "habitus-polish-"
+"""By these we know a request of `polish` in a log, and the folder that it ran in. Nothing is learned from either."""
+
 BLANK = "░"
 """Stands in for each character of a forgotten sentence, so that the spans around it stay where they were."""
 

@@ -36,7 +36,8 @@ class Services:
         self._index = VectorIndex(store.paths.index)
         self._learner = Learner(store, self.encoder, self._model)
         self._linker = Linker(store, self.encoder)
-        offered = (self.load, self.learn, self.sample, self.upkeep, self.similar, self.similar_messages, self.explain)
+        searches = (self.similar, self.similar_messages)
+        offered = (self.load, self.learn, self.sample, self.upkeep, self.embed, self.explain, *searches)
         self.methods: dict[str, Callable[..., Any]] = {method.__name__: method for method in offered}
 
     @property
@@ -81,6 +82,9 @@ class Services:
     def upkeep(self) -> None:
         """Bring the index up to date with the store. It needs no model."""
         self._with_index(lambda: None)
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        return [vector.tolist() for vector in self.encoder().embed(texts)]
 
     def similar(self, query: str, count: int) -> dict[str, float]:
         """The cosine of each of the memories nearest in meaning, by id."""

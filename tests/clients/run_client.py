@@ -15,6 +15,7 @@ import argparse
 import fcntl
 import json
 import os
+import shlex
 import shutil
 import socket
 import struct
@@ -260,6 +261,14 @@ def launch(args: argparse.Namespace, extra: list[str], server: MockModel, scratc
         **client_env,
         **dict(item.split("=", 1) for item in args.env),
     }
+    if args.through:
+        # The command finds the client on its PATH, with the options that lead it to the mock.
+        shim = scratch / "bin" / args.client
+        shim.parent.mkdir()
+        shim.write_text(f'#!/bin/sh\nexec {shlex.quote(str(prefix / "bin" / args.client))} "$@" {shlex.join(flags)}\n')
+        shim.chmod(0o700)
+        env["PATH"] = f"{shim.parent}{os.pathsep}{env['PATH']}"
+        return subprocess.run(shlex.split(args.through), cwd=cwd, env=env, input=b"", check=False).returncode
     # OpenCode wraps a prompt argument in quotes, so it reads the prompt from stdin.
     stdin = None if args.interactive else args.prompt.encode() if args.client in ("opencode", "kilo") else b""
     try:
@@ -285,6 +294,7 @@ def main(argv: list[str]) -> int:
     mode = parser.add_mutually_exclusive_group(required=True)
     mode.add_argument("--prompt", help="run one headless turn")
     mode.add_argument("--interactive", action="store_true", help="open the client's own screen (for tmux)")
+    mode.add_argument("--through", metavar="COMMAND", help="run this, which itself runs the client")
     parser.add_argument("--script", type=Path, help="JSON list of model replies")
     parser.add_argument("--requests", type=Path, help="append each model request to this JSONL file")
     parser.add_argument("--resume", action="store_true", help="continue the latest session in --cwd")

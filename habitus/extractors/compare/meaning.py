@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import dropwhile, product
 from typing import Literal
 
@@ -95,6 +96,7 @@ class Meaning(Record):
         return any(frozenset(pair) in opposites() for pair in product(here - there, there - here))
 
 
+@lru_cache(maxsize=50_000)
 def meaning_of(text: str) -> Meaning:
     reading = read(text)
     if taken_back := retraction_in(text):

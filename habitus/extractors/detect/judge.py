@@ -82,6 +82,7 @@ def judge(parsed: Parsed, sentence: Sentence, estimate: Estimate | None, limits:
         "scope_guessed": settled is None,
         "theme": estimate and estimate.theme,
         "about_method": about_method,
+        "maybe_pasted": piece.suspect,
         "corrects": reading.has("correction"),
         "revises": reading.has("revises"),
     }

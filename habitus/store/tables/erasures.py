@@ -7,6 +7,7 @@ import os
 from collections.abc import Collection
 
 from habitus.store.db.database import EACH, Database, each
+from habitus.store.tables.polishing import Polishing
 
 
 class Erasures:
@@ -14,6 +15,7 @@ class Erasures:
         self._db = db
 
     def note(self, phrases: Collection[str] = ()) -> None:
+        Polishing(self._db).discard_waiting()
         self._db.set_meta(f"erasing {os.urandom(8).hex()}", json.dumps(sorted(phrases)))
 
     def unfinished(self) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from habitus.store.tables.guarding import Guarding
 from habitus.store.tables.handoffs import StoredHandoffs
 from habitus.store.tables.memories import Memories
 from habitus.store.tables.passages import Passages
+from habitus.store.tables.polishing import Polishing
 from habitus.store.tables.projects import Projects
 from habitus.store.tables.redated import Redated
 from habitus.store.tables.spaces import SpaceFolders
@@ -37,6 +38,7 @@ class Tables:
         self.backlog = Backlog(db)
         self.memories = Memories(db)
         self.erasures = Erasures(db)
+        self.polishing = Polishing(db)
         self.passages = Passages(db)
         self.handoffs = StoredHandoffs(db)
         self.guarding = Guarding(db)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from habitus.model import Relation, Status
@@ -20,8 +19,8 @@ class Claim(NamedTuple):
     vector: bytes | None
 
 
-@lru_cache(maxsize=50_000)
 def meaning(text: str) -> Meaning:
+    """Imported late, since the language files take long to load."""
     from habitus.extractors.compare.meaning import meaning_of
 
     return meaning_of(text)

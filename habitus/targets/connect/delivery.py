@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from habitus.pack.build import Pack, Packer
@@ -55,10 +55,12 @@ class Delivery:
     def in_hook(self, project: str | None, root: str | None) -> Pack:
         """The project's part, and as many general memories as the rule file lacks and there is room for."""
         first = self.in_rule_file
+        said = self._said + (always_said(project_files(self._target, Path(root))) if root else [])
         return self._packer.pack(
             project,
             min(self._budget - first.tokens, HOOK_TOKENS),
-            already_said=self._said + (always_said(project_files(self._target, Path(root))) if root else []),
+            already_said=said,
+            withheld=self._against(said),
             given=first.chosen,
             realms=self._spaces.realms(project),
         )
@@ -73,7 +75,18 @@ class Delivery:
 
     def _limited(self, project: str | None, budget: int) -> Pack:
         realms = self._spaces.realms(project)
-        return self._packer.pack(project, budget, max_chars=self._max_chars(), already_said=self._said, realms=realms)
+        return self._packer.pack(
+            project,
+            budget,
+            max_chars=self._max_chars(),
+            already_said=self._said,
+            realms=realms,
+            withheld=self._against(self._said),
+        )
+
+    def _against(self, rules: Sequence[str]) -> list[str]:
+        """The ids of memories from other tools' rule files that say the opposite of one of this tool's own `rules`."""
+        return [memory.id for memory in self._packer.imported if any(_opposes(memory.text, rule) for rule in rules)]
 
     def _max_chars(self) -> int | None:
         limits = [self._target.max_chars]
@@ -82,3 +95,12 @@ class Delivery:
                 with changing(block.path):
                     limits.append(block.room(PendingFile(block.path).text))
         return min((limit for limit in limits if limit is not None), default=None)
+
+
+@lru_cache(maxsize=100_000)
+def _opposes(one: str, other: str) -> bool:
+    from habitus.extractors.compare.meaning import meaning_of
+    from habitus.extractors.compare.relating import relate
+
+    a, b = meaning_of(one), meaning_of(other)
+    return not set(a.keys).isdisjoint(b.keys) and relate(a, b, None) == "opposes"

@@ -13,6 +13,7 @@ from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, Wiring
 class Antigravity(Target):
     name = "antigravity"
     title = "Antigravity"
+    vendor = "Google"
     has_start_hook = True
     program = ("agy", "-i")
     shell_variables = ("ANTIGRAVITY_AGENT",)

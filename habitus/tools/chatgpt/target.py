@@ -13,6 +13,7 @@ from habitus.targets.wiring import Wiring
 class ChatGpt(Target):
     name = "chatgpt"
     title = "ChatGPT"
+    vendor = "OpenAI"
     has_rule_file = False
     max_chars = 1500
 

@@ -14,6 +14,7 @@ from habitus.tools.claude_ai.desktop import DESKTOP_VARIABLES, desktop_folders
 class ClaudeAi(Target):
     name = "claude-ai"
     title = "Claude.ai"
+    vendor = "Anthropic"
     variables = DESKTOP_VARIABLES
     has_rule_file = False
     max_chars = 1500  # No limit is published, so it gets the smallest that is known.

@@ -8,6 +8,7 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock
+from habitus.targets.one_prompt import OnePrompt
 from habitus.targets.wiring import HookEvent, Wiring
 from habitus.tools.claude_code.folders import folder_name
 
@@ -24,6 +25,7 @@ def project_notes(folder: Path, places: Places) -> Iterator[tuple[Path, Path | N
 class ClaudeCode(Target):
     name = "claude-code"
     title = "Claude Code"
+    vendor = "Anthropic"
     variables = ("CLAUDE_CONFIG_DIR",)
     has_start_hook = True
     lends_rule_files = True
@@ -36,6 +38,10 @@ class ClaudeCode(Target):
 
     def folders(self, places: Places) -> list[Path]:
         return [places.folder("CLAUDE_CONFIG_DIR", ".claude")]
+
+    def one_prompt(self, places: Places) -> OnePrompt | None:
+        # Not --bare, which ignores a subscription's sign-in.
+        return OnePrompt(("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"))
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         [folder] = self.folders(wiring.places)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 from habitus.places import Places
+from habitus.system.files import decode
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock, TomlTable
+from habitus.targets.one_prompt import OnePrompt
 from habitus.targets.wiring import HookEvent, Wiring
 
 _EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "subagent", "PreCompact": "compact"}
+_TOOL_FEATURES = ("hooks", "shell_tool", "unified_exec", "multi_agent", "apps", "plugins", "view_image", "browser_use")
 
 
 class Codex(Target):
     name = "codex"
     title = "Codex"
+    vendor = "OpenAI"
     variables = ("CODEX_HOME",)
     has_start_hook = True
     hook_needs = "Trust the hook when Codex next asks, or with /hooks; until then it gets no project's memories."
@@ -27,6 +33,16 @@ class Codex(Target):
 
     def folders(self, places: Places) -> list[Path]:
         return [places.folder("CODEX_HOME", ".codex")]
+
+    def one_prompt(self, places: Places) -> OnePrompt | None:
+        # The config stays, since it says which provider the person chose. So each of its servers is switched off.
+        config, servers = self.folders(places)[0] / "config.toml", {}
+        with suppress(OSError, ValueError):
+            servers = tomllib.loads(decode(config.read_bytes())).get("mcp_servers", {})
+        settings = ["web_search=disabled", "notify=[]", *(f"mcp_servers.{name}.enabled=false" for name in servers)]
+        settings += [f"features.{name}=false" for name in _TOOL_FEATURES]
+        options = (part for setting in settings for part in ("-c", setting))
+        return OnePrompt(("exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *options))
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         [folder] = self.folders(wiring.places)

@@ -56,6 +56,7 @@ class SharedCopilot(Target):
 class CopilotChat(SharedCopilot):
     name = "copilot"
     title = "VS Code Copilot Chat"
+    vendor = "GitHub"
     variables = ("COPILOT_HOME", "XDG_CONFIG_HOME", "APPDATA")
     shell_variables = ("COPILOT_AGENT",)
 

@@ -16,6 +16,7 @@ from habitus.tools.claude_ai.target import ClaudeAi
 class Cowork(Target):
     name = "cowork"
     title = "Claude Cowork"
+    vendor = "Anthropic"
     variables = DESKTOP_VARIABLES
 
     def folders(self, places: Places) -> list[Path]:

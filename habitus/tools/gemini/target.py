@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, OwnFile, PackBlock
+from habitus.targets.one_prompt import OnePrompt
 from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, Wiring
 
 
 class Gemini(Target):
     name = "gemini"
     title = "Gemini CLI"
+    vendor = "Google"
     variables = ("GEMINI_CLI_HOME",)
     has_start_hook = True
     lends_rule_files = True
@@ -23,6 +26,14 @@ class Gemini(Target):
 
     def folders(self, places: Places) -> list[Path]:
         return [places.folder("GEMINI_CLI_HOME", "") / ".gemini"]
+
+    def one_prompt(self, places: Places) -> OnePrompt | None:
+        return OnePrompt(
+            ("-e", "none", "--allowed-mcp-server-names", "none", "--output-format", "json"),
+            answer=lambda output: json.loads(output[output.index("{") :])["response"],
+            env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+            files={".gemini/settings.json": '{"hooksConfig": {"enabled": false}, "tools": {"core": []}}'},
+        )
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         [folder] = self.folders(wiring.places)

@@ -8,6 +8,7 @@ from typing import ClassVar
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, JsonEntry, JsonItem, OwnFile
+from habitus.targets.one_prompt import OnePrompt, json_lines
 from habitus.targets.scripts import guard_plugin, javascript_plugin
 from habitus.targets.wiring import Wiring
 
@@ -59,6 +60,15 @@ class OpenCode(Target):
 
     def folders(self, places: Places) -> list[Path]:
         return [places.config / self.name, places.data / self.name]
+
+    def one_prompt(self, places: Places) -> OnePrompt | None:
+        def answer(output: str) -> str:
+            return "\n".join(event["part"]["text"] for event in json_lines(output) if event["type"] == "text")
+
+        prefix = self.name.upper()
+        env = {f"{prefix}_DB": ":memory:", f"{prefix}_PERMISSION": '{"*": "deny"}'}
+        # Without a title, it sends the prompt a second time to have one written.
+        return OnePrompt(("run", "--pure", "--title", "polish", "--format", "json"), answer, env)
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         folder, server = self.folders(wiring.places)[0], wiring.server()

@@ -8,6 +8,7 @@ from pathlib import Path
 from habitus.places import Places
 from habitus.targets.base import Target
 from habitus.targets.edits import Edit, PackBlock
+from habitus.targets.one_prompt import OnePrompt
 from habitus.targets.wiring import HOOK_TIMEOUT_SECONDS, HookEvent, Wiring
 from habitus.tools.claude_code.target import project_notes
 
@@ -17,6 +18,7 @@ _EVENTS: dict[str, HookEvent] = {"SessionStart": "start", "SubagentStart": "suba
 class Qwen(Target):
     name = "qwen"
     title = "Qwen Code"
+    vendor = "Alibaba"
     variables = ("QWEN_HOME",)
     has_start_hook = True
     program = ("qwen", "--prompt-interactive")
@@ -28,6 +30,10 @@ class Qwen(Target):
 
     def folders(self, places: Places) -> list[Path]:
         return [places.folder("QWEN_HOME", ".qwen")]
+
+    def one_prompt(self, places: Places) -> OnePrompt | None:
+        # Some tools are offered all the same, but a call ends the run.
+        return OnePrompt(("--safe-mode", "--chat-recording=false", "--max-tool-calls", "0"))
 
     def edits(self, wiring: Wiring) -> list[Edit]:
         [folder] = self.folders(wiring.places)

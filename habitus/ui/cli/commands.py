@@ -9,6 +9,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Start here": {
         "init": "init:init",
         "review": "review:review",
+        "polish": "polish:polish",
     },
     "Learn": {
         "sync": "sync:sync",

@@ -4,6 +4,7 @@ OVERALL = ("init", "review", 'remember "Never commit without asking me"', "pack"
 
 EXAMPLES: dict[str, tuple[str, ...]] = {
     "init": ("init", "init --yes"),
+    "polish": ("polish", "polish --with codex", "polish --print", "polish --apply reply.txt", "polish --undo"),
     "import": ("import ~/Downloads/chatgpt-export.zip", "import --rules"),
     "explain": ('explain "From now on, use pnpm"', 'explain "The second one" --before "1. REST 2. GraphQL"'),
     "pack": ("pack", "pack --project ~/code/shop --budget 400", "pack --for chatgpt", "pack --kind decision"),

@@ -19,9 +19,11 @@ from habitus.core.spaces import add_space, suggest_spaces
 from habitus.errors import HabitusError
 from habitus.ingest.importer import enabled_sources, roots_of
 from habitus.ingest.reports import Report
+from habitus.polish.requests import plan
 from habitus.system.projects import workspace_root
 from habitus.text.strings import visible
 from habitus.ui.cli.output import YesFlag, at_terminal, counted, current_folder, say, show_table
+from habitus.ui.cli.polish import offer_polish
 from habitus.ui.cli.profile import show_profile
 from habitus.ui.cli.progress import progress_bar, summarise
 from habitus.ui.cli.review import open_review
@@ -56,6 +58,7 @@ class _FirstRun:
         _step("Your profile" if finished else "Your profile so far, from your newest messages")
         show_profile(self._habitus.memories())
         self._offer_spaces()
+        self._offer_polish()
         self._offer_review()
         self._offer_connections()
         self._offer_to_save_key()
@@ -92,7 +95,7 @@ class _FirstRun:
             f" Secrets are taken out, and the rest is kept encrypted in {_short(habitus.paths.home)}."
         )
         _paragraph(
-            "\nhabitus sends nothing anywhere; it only downloads its language model, once."
+            "\nhabitus sends nothing unless you ask it to; it only downloads its language model, once."
             " A tool that you connect gets a short pack of your memories, and sends that to its own model.\n"
         )
 
@@ -142,13 +145,34 @@ class _FirstRun:
                 say(str(error))
         say("`habitus key save FILE` does that.")
 
+    def _offer_polish(self) -> None:
+        """After the spaces, since a request never crosses one."""
+        habitus = self._habitus
+        if habitus.settings.polish.weekly or not (requests := [*plan(habitus)]):
+            return
+        _step("Polish it (recommended)")
+        _paragraph(
+            "A strong model makes a far better profile of your sentences. habitus checks every line against them."
+        )
+        try:
+            offer_polish(habitus, requests, asks=self._asks, yes=self._yes)
+        except HabitusError as error:
+            say(f"{error}\n`habitus polish` tries again.")
+
     def _offer_review(self) -> None:
-        if not (waiting := self._habitus.counts().get("candidate", 0)):
+        waiting, told = self._habitus.counts().get("candidate", 0), len(self._habitus.queries.unconfirmed())
+        if not (waiting or told):
             return
         _step("Review")
-        _paragraph(f"habitus is unsure of {counted(waiting, 'more thing')}, which no tool is told until you accept.")
+        if told:
+            _paragraph(f"Your tools will be told {counted(told, 'line')} that you have not confirmed.")
+        if waiting:
+            _paragraph(
+                f"habitus is unsure of {counted(waiting, 'more thing')}, which no tool is told until you accept."
+            )
         if self._asks and at_terminal() and self._agrees("Look at the likeliest now? It is one key each."):
-            open_review(self._habitus, "The likeliest come first. Press q when you have had enough, to go on.")
+            greeting = "a accepts, r rejects, c shows the other list. Press q when you have had enough."
+            open_review(self._habitus, greeting, confirming=bool(told))
             counts = self._habitus.counts()
             say(f"Memories: {counts.get('active', 0):,} active, {counts.get('candidate', 0):,} to review.")
 

@@ -101,6 +101,7 @@ def show(memory_id: Id, as_json: JsonFlag = False) -> None:
         f"confidence {memory.confidence:.2f}",
     ]
     output.show(f"{one_line(memory.text)}\n\n{', '.join(facts)}\napplies: {memory.project or place_of(memory)}")
+    output.show(f"basis: {memory.basis}" + (f"\nworded by: {one_line(memory.worded_by)}" if memory.worded_by else ""))
     if memory.tags:
         output.show(f"tags: {', '.join(memory.tags)}")
     if guarded:

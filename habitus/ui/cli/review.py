@@ -21,12 +21,12 @@ def review() -> None:
         open_review(habitus)
 
 
-def open_review(habitus: Habitus, greeting: str = "") -> None:
+def open_review(habitus: Habitus, greeting: str = "", *, confirming: bool = False) -> None:
     # A thread that is writing the packs must hand over quickly to the one that answers a key.
     sys.setswitchinterval(0.001)
     from habitus.ui.tui.app import run_review
 
-    problems, fork = run_review(habitus, current_folder() or Path.home(), greeting)
+    problems, fork = run_review(habitus, current_folder() or Path.home(), greeting, confirming=confirming)
     for problem in problems:
         say(problem)
     if fork:

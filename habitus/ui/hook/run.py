@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,7 @@ def respond(tool: str, event: str, home: str, stdin: bytes) -> str:
     reply = call.hook.reply(call)
     clear_failure(call.paths, tool, event)
     try:
-        if (claimed := call.hook.claim(call)) and _is_served(claimed):
+        if (claimed := call.hook.claim(call)) and _is_served(claimed) and not os.environ.get("HABITUS_POLISHING"):
             call = claimed
             clear_failure(call.paths, call.tool, event)
             _note_run(call)

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from habitus import __version__
 
-GROUPS = ("memories", "conversations", "handoffs", "forks")
+GROUPS = ("memories", "conversations", "handoffs", "forks", "polishing")
 INSTRUCTIONS = (
     "habitus holds what this person has told their AI tools: who they are, how they like to work and what they"
     " decided. Search it before you ask them something that they may have settled, or when they refer to an earlier"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from asyncio import Future
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -31,6 +31,7 @@ from habitus.ui.tui.view import TABS, Loader, View
 
 if TYPE_CHECKING:
     from habitus.conversation.forking import Fork
+    from habitus.ui.tui.proposed import Part
 
 _POLL_SECONDS = 1
 _PUBLISH_SECONDS = 3
@@ -52,11 +53,13 @@ class ReviewApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False)]
 
-    def __init__(self, habitus: Habitus, folder: Path, greeting: str = "") -> None:
+    def __init__(self, habitus: Habitus, folder: Path, greeting: str = "", *, confirming: bool = False) -> None:
         # Otherwise Textual turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.habitus, self.folder, self.tasks = habitus, folder, TaskQueue(habitus)
         self.status = line(greeting, MUTED)
+        self.confirming = confirming
+        """The inbox opens on the unconfirmed active lines."""
         self.fork: Callable[[], Fork] | None = None
         """Set when the person leaves in order to continue a conversation."""
         self._memories_seen, self._events_seen, self.counts = self._take_pulse()
@@ -77,7 +80,9 @@ class ReviewApp(App[None]):
         return next((screen for screen in reversed(self.screen_stack) if isinstance(screen, View)), None)
 
     def on_mount(self) -> None:
-        self.switch_mode("inbox" if self.counts.get("candidate") else "memories")
+        self.switch_mode("inbox" if self.counts.get("candidate") or self.confirming else "memories")
+        if self.habitus.queries.polish_waits():
+            self.call_after_refresh(self.action_polished)
         if not self.status:
             Loader(self, lambda: suggest_spaces(self.habitus), self._offer_space).request()
         self.set_interval(_POLL_SECONDS, self._pulse.request)
@@ -125,6 +130,22 @@ class ReviewApp(App[None]):
         if self.view:
             await self.push_screen(Help(self.view))
 
+    async def action_polished(self) -> None:
+        """Show each result of `polish` that waits, one after the other."""
+        from habitus.polish.waiting import waiting
+        from habitus.ui.tui.proposed import Proposed, decision
+
+        def show_next(chosen: Sequence[Part] | None = (), name: str = "") -> None:
+            if name and chosen is not None:
+                self.apply(decision(name, chosen))
+            if left and chosen is not None:
+                name, proposal = left.pop(0)
+                self.push_screen(Proposed(proposal), partial(show_next, name=name))
+
+        if not (left := [*(await self.tasks.read(lambda: waiting(self.habitus))).items()]):
+            self.complain("No result of `habitus polish` is waiting.")
+        show_next()
+
     def action_switch_theme(self) -> None:
         if not self.no_color:
             self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
@@ -162,9 +183,11 @@ class ReviewApp(App[None]):
         self._memories_seen, self._events_seen = memories, events
 
 
-def run_review(habitus: Habitus, folder: Path, greeting: str = "") -> tuple[list[str], Fork | None]:
+def run_review(
+    habitus: Habitus, folder: Path, greeting: str = "", *, confirming: bool = False
+) -> tuple[list[str], Fork | None]:
     """Returns what went wrong in writing the packs, and the conversation to continue, if one was chosen."""
-    app = ReviewApp(habitus, folder, greeting)
+    app = ReviewApp(habitus, folder, greeting, confirming=confirming)
     try:
         app.run()
     finally:

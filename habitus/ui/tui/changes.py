@@ -69,14 +69,15 @@ def switch_scope(memories: Sequence[Memory]) -> Change:
 
 def set_scope(memories: Sequence[Memory], scope: Scope | Literal["space"]) -> Change:
     """Candidates are accepted too: choosing where one holds says that it holds."""
-    candidates = [memory for memory in memories if memory.status == "candidate"]
+    candidates = [m for m in memories if m.status == "candidate" or (m.status == "active" and not m.confirmed)]
 
     def rule(review: Review) -> list[Verdict]:
         moved = review.set_scope(scope, *_ids(memories))
         return [moved, review.accept(*_ids(candidates))] if candidates else [moved]
 
     where = {"user": "every project", "space": "its space", "project": "one project only"}[scope]
-    return _ruling(f"{'Accepted' if candidates else 'Now'} for {where}", memories, rule)
+    accepted = any(memory.status == "candidate" for memory in memories)
+    return _ruling(f"{'Accepted' if accepted else 'Now'} for {where}", memories, rule)
 
 
 def place(memories: Sequence[Memory], root: str) -> Change:

@@ -93,6 +93,7 @@ def summary(memory: Memory) -> list[Content]:
         "pinned" if memory.pinned else None,
         f"{memory.importance} importance" if memory.importance != "normal" else None,
         f"said {counted(len(memory.evidence), 'time')}" if len(memory.evidence) > 1 else None,
+        f"worded by {memory.worded_by}" if memory.worded_by else None,
         " ".join(f"#{tag}" for tag in memory.tags),
     )
     return [line(memory.text, "bold"), facts]

@@ -63,7 +63,11 @@ class MemoryList(Browser[Listed]):
 
         def save(text: str | None) -> None:
             if text and item:
-                self.judge([item], changes.edit(item.memory, text), leaves=item.memory.status != "active")
+                self.judge(
+                    [item],
+                    changes.edit(item.memory, text),
+                    leaves=self.ACCEPTING_REMOVES or item.memory.status != "active",
+                )
 
         if item := self.rows.current:
             await self.app.push_screen(Write("Reword it", item.memory.text), save)

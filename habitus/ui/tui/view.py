@@ -45,6 +45,7 @@ class Reviewing(Protocol):
     folder: Path
     tasks: TaskQueue
     status: Content
+    confirming: bool
     counts: dict[Status, int]
     fork: Callable[[], Fork] | None
 

@@ -20,7 +20,10 @@ _ORIGINS = {"proposed": "Proposed by the model of {}.", "rule_file": "A line of 
 
 
 class Inbox(MemoryList):
-    """What habitus is not sure of, likeliest first. None of it reaches your tools until you accept it."""
+    """What habitus is not sure of, likeliest first. None of it reaches your tools until you accept it.
+
+    Its other side lists what your tools are told although you have not confirmed it.
+    """
 
     TAB = "inbox"
     ACCEPTING_REMOVES = True
@@ -33,13 +36,25 @@ class Inbox(MemoryList):
         key("space", "mark", "mark", "Mark it, to act on several at once"),
         key("x", "forget", "forget", "Forget it, in the journal too"),
         key("p", "pin", "pin", "Accept it, and pin it", show=False),
+        key("c", "turn", "confirm", "Switch between the candidates and the unconfirmed active lines", show=False),
+        key("b", "app.polished", "polished", "See before and after, if a result of `polish` waits", show=False),
     ]
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._confirming = self.review.confirming
+        self._unconfirmed = 0
+
     def fetch(self) -> list[Listed]:
-        return self.habitus.queries.browse({"status": "candidate"}, "likeliest")
+        self._unconfirmed = len(unconfirmed := self.habitus.queries.unconfirmed())
+        return unconfirmed if self._confirming else self.habitus.queries.browse({"status": "candidate"}, "likeliest")
 
     def heading(self) -> Content:
-        return line("Worth remembering? Likeliest first")
+        if self._confirming:
+            return line("Your tools are told these. Are they right? · c: candidates")
+        return line(
+            "Worth remembering? Likeliest first" + f" · c: {self._unconfirmed} to confirm" * bool(self._unconfirmed)
+        )
 
     def draw(self, item: Listed, width: int) -> Content:
         return content.memory_row(item.memory, width)
@@ -61,11 +76,19 @@ class Inbox(MemoryList):
         return parts
 
     def when_empty(self) -> Content:
+        if self._unconfirmed and not self._confirming:
+            return content.advice(
+                "Nothing is waiting.", "Press [b]c[/b] to check what your tools are told that you have not confirmed."
+            )
         return content.advice(
             "Nothing is waiting.",
             "What habitus is unsure of will appear here as you work.",
             "Press [b]2[/b] for your memories, [b]4[/b] for the pack, or [b]q[/b] to quit.",
         )
+
+    def action_turn(self) -> None:
+        self._confirming = not self._confirming
+        self.restart()
 
     def action_accept(self) -> None:
         self.judge_chosen(changes.accept, leaves=True)
