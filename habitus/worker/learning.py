@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import PureWindowsPath
 
 from habitus.errors import HabitusError, ModelUnavailableError
-from habitus.extractors.detect.extract import Extractor, Message
+from habitus.extractors.detect.extract import Extractor, Feedback, Message
 from habitus.extractors.embedding.encoder import Encoder
 from habitus.extractors.language.retractions import scratches
 from habitus.model import REPLACED, Event, Finding, Span, Verdict
@@ -20,9 +22,11 @@ from habitus.worker.feedback import current_feedback
 log = logging.getLogger(__name__)
 
 _BATCH = 300
+_LANES, _GROUP = 3, 20
 _BEFORE_CHARS = 2000
 _PREVIOUS_MESSAGES = 3
 _KNOWN_SENTENCE = "From now on always run the tests."
+_Reading = tuple[Event, Message, list[Finding]]
 
 
 class Learner:
@@ -30,21 +34,26 @@ class Learner:
         self._store = store
         self._encoder = encoder
         self._trying: list[str] = []
+        self._loaded = False
+        self._lanes = ThreadPoolExecutor(_LANES)
         self.projects: set[str] = set()
         """The roots of those in which it has read something, until someone clears this."""
         self.extractor = Extractor(self._load_encoder, model)
 
-    def read_batch(self, trust_headless: bool) -> None:
+    def read_batch(self, trust_headless: bool, *, overlap: bool = False) -> None:
+        """With `overlap`, the rules read some messages while the model is busy with others."""
         journal = self._store.journal
         events = [event for key in self._store.backlog.next(_BATCH) if (event := journal.get(key))]
         if not events:
             return
-        messages = [self._message(event, trust_headless) for event in events]
-        feedback = current_feedback(self._store)
+        read = partial(self._read, trust_headless=trust_headless, feedback=current_feedback(self._store))
         self._attempt([event.key for event in events])
         try:
-            findings = self.extractor.extract(messages, feedback)
-            self._keep(events, messages, findings)
+            if overlap and self._loaded:
+                groups = (events[start : start + _GROUP] for start in range(0, len(events), _GROUP))
+                self._keep([each for group in self._lanes.map(read, groups) for each in group])
+            else:
+                self._keep(read(events))
         except HabitusError:
             self.cancel_attempt()
             raise
@@ -60,6 +69,10 @@ class Learner:
         if keys:
             self._store.backlog.count_attempt(keys, -1)
         return keys
+
+    def _read(self, events: list[Event], trust_headless: bool, feedback: Feedback | None) -> list[_Reading]:
+        messages = [self._message(event, trust_headless) for event in events]
+        return list(zip(events, messages, self.extractor.extract(messages, feedback), strict=True))
 
     def _check_extractor(self) -> None:
         """Try a known sentence. If that fails too, the fault is ours, and no message may be set aside for it."""
@@ -77,10 +90,13 @@ class Learner:
         self._trying = keys
 
     def _load_encoder(self) -> Encoder:
-        keys = self.cancel_attempt()
-        encoder = self._encoder()
-        self._attempt(keys)
-        return encoder
+        """If the first load kills the worker, no message is to blame."""
+        if not self._loaded:
+            keys = self.cancel_attempt()
+            self._encoder()
+            self._attempt(keys)
+            self._loaded = True
+        return self._encoder()
 
     def _message(self, event: Event, trust_headless: bool) -> Message:
         journal = self._store.journal
@@ -97,10 +113,10 @@ class Learner:
             previous=tuple(earlier.text for earlier in previous),
         )
 
-    def _keep(self, events: Sequence[Event], messages: Sequence[Message], findings: Sequence[list[Finding]]) -> None:
+    def _keep(self, readings: Sequence[_Reading]) -> None:
         store = self._store
         with store.db.writing():
-            for event, message, found in zip(events, messages, findings, strict=True):
+            for event, message, found in readings:
                 current = store.journal.get(event.key)
                 if current is None or current.text != event.text:
                     # It was purged, or a part of it forgotten, meanwhile.

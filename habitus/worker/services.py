@@ -11,6 +11,7 @@ from habitus.config import Settings
 from habitus.errors import HabitusError
 from habitus.extractors.detect.extract import Message
 from habitus.extractors.embedding.encoder import Encoder
+from habitus.extractors.embedding.models import is_default_model
 from habitus.extractors.version import extractor_version
 from habitus.store.index import VectorIndex
 from habitus.store.store import Store
@@ -61,7 +62,7 @@ class Services:
         self._follow_extractor()
         reconsider_candidates(store)
         try:
-            learner.read_batch(trust_headless)
+            learner.read_batch(trust_headless, overlap=self._threads > 1 and is_default_model(self._model))
             self._linker.link_new_claims()
         finally:
             self._update_now_and_then()
