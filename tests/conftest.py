@@ -66,8 +66,12 @@ def person(habitus, home):
     return Person(habitus, home)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """What needs the model is no part of the quick run."""
+    """What needs the model, or runs whole commands, is no part of the quick run."""
     for item in items:
         if {"encoder", "person"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+        elif "cli" in item.fixturenames and not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.slow)
+            item.add_marker(pytest.mark.windows)

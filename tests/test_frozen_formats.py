@@ -60,11 +60,13 @@ def test_the_store(cli, frozen, monkeypatch):
     assert "Sign each commit with GPG" in cli("search", "--keywords", "gpg").stdout
 
 
+@pytest.mark.slow
 def test_the_export(cli, frozen):
     cli("import", frozen / "export.json")
     assert_whole(cli, frozen)
 
 
+@pytest.mark.slow
 def test_the_device_folder(frozen, habitus):
     is_current = next(frozen.rglob("head")).read_bytes().startswith(b"habitus-devices %d\n" % wire.VERSION)
     problems = Group(habitus).join(str(frozen / "devices"), expected(frozen)["code"]).problems

@@ -68,6 +68,7 @@ SCRIPTS = {
 
 
 @pytest.mark.parametrize("script", SCRIPTS.values(), ids=SCRIPTS)
+@pytest.mark.slow
 def test_the_three_cases(script, habitus):
     with AIConversation() as earlier, AIConversation() as chat, AIConversation() as later:
         for sentence in script.introduction:
@@ -100,6 +101,7 @@ def test_the_three_cases(script, habitus):
         assert {script.topic, "jwt"} <= set(decision.tags)
 
 
+@pytest.mark.slow
 def test_the_example_chats_with_a_model(home):
     (script := home / "script.json").write_text(json.dumps([{"text": "Noted."}, {"text": "On the side."}]))
     with MockModel(script, home / "requests.jsonl", toolless=True) as model:

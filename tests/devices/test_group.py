@@ -240,6 +240,7 @@ TEXTS = ["Always indent with tabs", "Always indent with spaces", "Always use pnp
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_three_machines_end_with_the_same_memories(paired, folder, seed):
     chance, machines = random.Random(seed), paired(folder, "a", "b", "c")
     for step in range(40):

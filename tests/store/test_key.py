@@ -31,6 +31,7 @@ def test_a_lost_or_wrong_key_never_becomes_a_new_key(replacement):
 
 
 @pytest.mark.skipif(not shutil.which("gnome-keyring-daemon"), reason="needs gnome-keyring and dbus")
+@pytest.mark.slow
 def test_a_real_secret_service_keeps_locks_and_loses_the_key(home, monkeypatch):
     monkeypatch.delenv("PYTHON_KEYRING_BACKEND")
     monkeypatch.delenv("DISPLAY", raising=False)

@@ -1,8 +1,11 @@
+import pytest
+
 from habitus.worker.linking import Linker
 from tests.support.learning import shared_encoder
 from tests.support.records import say
 
 
+@pytest.mark.slow
 def test_the_copy_of_the_vectors_follows_the_store(habitus):
     store, encoder = habitus.store, shared_encoder()
     linker = Linker(store, lambda: encoder)

@@ -37,6 +37,7 @@ def test_in_a_script_the_bare_command_shows_the_groups_and_makes_no_store(cli, h
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@pytest.mark.slow
 def test_bash_completes_commands_options_and_tools():
     script = """
         source <(habitus --show-completion; true)

@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.support.claude_log import Conversation
 from tests.ui.mcp.test_server import call, client
 
 
+@pytest.mark.slow
 async def test_a_model_forks_only_within_the_current_project(habitus, home):
     shop, blog = (Conversation(home, name, "one") for name in ("shop", "blog"))
     shop.human("Add refunds to the checkout")
