@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from habitus.core.facade import Habitus
-from habitus.store.index import is_sealed
+from habitus.store.index import matches_manifest
 from habitus.system.paths import Paths
 from tests.support.claude_log import START, Conversation
 from tests.support.processes import worker_process
@@ -66,12 +66,12 @@ def test_search_by_meaning_outlasts_a_deleted_or_damaged_index(cli, home):
         assert best("数据库") == "We store orders in PostgreSQL"
         shutil.rmtree(index)
         assert best("trả lời ngắn gọn") == "Keep answers short"
-    assert is_sealed(index)
+    assert matches_manifest(index)
     for spoil in (lambda: (index / "chroma.sqlite3").write_bytes(b"garbage" * 999), lambda: shutil.rmtree(index)):
         spoil()
-        assert not is_sealed(index)
+        assert not matches_manifest(index)
         cli("sync")
-        assert is_sealed(index)
+        assert matches_manifest(index)
     assert json.loads(cli("search", "hospital job", "--json").stdout)[0]["text"] == "I am a nurse"
 
 

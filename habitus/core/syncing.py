@@ -20,7 +20,7 @@ from habitus.extractors.version import extractor_version
 from habitus.ingest.importer import Log, LogImporter, enabled_sources
 from habitus.ingest.reports import Progress, Report, no_progress
 from habitus.sources.registry import broken_plugins, logs_under
-from habitus.store.index import is_sealed
+from habitus.store.index import matches_manifest
 from habitus.system.clock import now
 from habitus.worker.client import WorkerCrashedError
 from habitus.worker.preparing import downloaded_bytes
@@ -60,7 +60,7 @@ class Syncing:
             return Report(notes=["habitus is paused, so no log was read. `habitus resume` ends the pause."])
         intake = LogImporter(self._context, *([here] if here else []))
         intake.report.notes += [f"The source plug-in {name} is broken: {why}" for name, why in broken_plugins().items()]
-        intake.read_spool()
+        intake.read_captured_prompts()
         sources = enabled_sources(self._context)
         if touched is not None:
             logs = [f for s in sources if s.name in touched for f in intake.changed_among(s, touched[s.name])]
@@ -144,7 +144,7 @@ class Syncing:
         store, worker = self._store, self._context.worker
         if not store.memories.counts():
             return
-        if store.unindexed() or worker.is_running() or not is_sealed(self._context.paths.index):
+        if store.unindexed() or worker.is_running() or not matches_manifest(self._context.paths.index):
             # Only search needs it, and that mends it too.
             with suppress(WorkerCrashedError):
                 worker.call("upkeep")

@@ -13,7 +13,7 @@ from habitus.daemon.control import Control
 from habitus.errors import HabitusError
 from habitus.ingest.settings_check import check_sources
 from habitus.model import Record
-from habitus.store.index import is_sealed
+from habitus.store.index import matches_manifest
 from habitus.store.keys.key import key_location, load_key
 from habitus.system.paths import Paths
 
@@ -82,7 +82,7 @@ def _open_store(paths: Paths) -> Iterator[Check]:
 
 
 def _index(habitus: Habitus) -> str:
-    whole = habitus.worker.is_running() or is_sealed(habitus.paths.index) or not habitus.store.memories.counts()
+    whole = habitus.worker.is_running() or matches_manifest(habitus.paths.index) or not habitus.store.memories.counts()
     habitus.worker.call("upkeep")
     return "up to date" if whole else "it was missing or damaged, and has been rebuilt"
 

@@ -141,7 +141,9 @@ class Jobs:
     def _watch(self) -> None:
         habitus, places = self.habitus, self.habitus.places()
         roots = {source.name: roots_of(source, habitus, places) for source in enabled_sources(habitus)}
-        from_hooks = [private_folder(folder) for folder in (habitus.paths.spool, self._handoff_monitor.requests)]
+        from_hooks = [
+            private_folder(folder) for folder in (habitus.paths.captured_prompts, self._handoff_monitor.requests)
+        ]
         if self._watcher.watch(roots | {_HOOKS: from_hooks}):
             # What was written while the watches were being set up sends no event.
             self._schedule.ask("scan", after=0.5)

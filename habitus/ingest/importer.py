@@ -139,10 +139,10 @@ class LogImporter:
             on_commit(done)
         self._projects.follow()
 
-    def read_spool(self) -> None:
+    def read_captured_prompts(self) -> None:
         """Read and delete the prompts that hooks captured."""
         feed = all_sources()["feed"]
-        for path in sorted(self._context.paths.spool.glob("*.jsonl")):
+        for path in sorted(self._context.paths.captured_prompts.glob("*.jsonl")):
             with suppress(FileNotFoundError):
                 self.read(Log.at(feed, path))
                 path.unlink()

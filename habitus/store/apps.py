@@ -38,7 +38,7 @@ def memories_holding(store: Tables, statements: Collection[str]) -> set[str]:
 
 def decisions_moved(store: Tables, messages: Collection[str]) -> None:
     """Have the next update build the memories of these messages again, since a merge has changed where they hold."""
-    store.texts.unsettle(store.db.column(f"SELECT claim FROM statements WHERE message IN {EACH}", each(messages)))
+    store.texts.mark_stale(store.db.column(f"SELECT claim FROM statements WHERE message IN {EACH}", each(messages)))
 
 
 def as_shared(store: Tables, statements: Iterable[Statement], *, app: str | None = None) -> Iterator[Statement]:

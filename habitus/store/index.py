@@ -17,7 +17,7 @@ _MANIFEST = "seal.json"
 _CHUNK = 2000
 
 
-def is_sealed(folder: Path) -> bool:
+def matches_manifest(folder: Path) -> bool:
     """Whether the index is just as its last worker left it. A damaged one can hang Chroma, so no other is opened."""
     try:
         return bool(json.loads((folder / _MANIFEST).read_bytes()) == _files(folder))
@@ -72,7 +72,7 @@ class VectorIndex:
         return {key: 1 - distance for key, distance in zip(found["ids"][0], found["distances"][0], strict=True)}
 
     def is_whole(self) -> bool:
-        return (self._folder / "chroma.sqlite3").exists() if self._client else is_sealed(self._folder)
+        return (self._folder / "chroma.sqlite3").exists() if self._client else matches_manifest(self._folder)
 
     def reset(self) -> None:
         self._release()

@@ -17,7 +17,7 @@ class Paths:
         self.ledger = home / "ledger.jsonl"
         self.index = home / "index"
         self.packs = home / "packs"
-        self.spool = home / "spool"
+        self.captured_prompts = home / "spool"
         self.handoffs = home / "handoffs"
         self.backups = home / "backups"
         self.logs = home / "logs"

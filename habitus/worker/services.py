@@ -95,7 +95,7 @@ class Services:
         self._store.update_memories()
         vector = self.encoder().embed([query])[0]
         cosines = self._with_index(lambda: self._index.nearest("claims", vector, count))
-        pairs = sorted(self._store.memories.by_claim(cosines), key=lambda pair: cosines[pair[0]])
+        pairs = sorted(self._store.memories.by_text(cosines), key=lambda pair: cosines[pair[0]])
         return {memory: cosines[claim] for claim, memory in pairs}
 
     def similar_messages(self, query: str, count: int) -> dict[str, float]:

@@ -32,7 +32,7 @@ def test_folding_step_by_step_gives_what_folding_everything_gives(habitus, seed)
             getattr(habitus.review, ruling)(*chance.sample(ids, 2 if ruling in ("keep", "merge") else 1))
     stepwise = habitus.memories([*SHOWN, "rejected"])
     store.db.run("DELETE FROM memories")
-    store.texts.unsettle(store.db.column("SELECT key FROM claims"))
+    store.texts.mark_stale(store.db.column("SELECT key FROM claims"))
     store.update_memories()
     assert stepwise
     assert habitus.memories([*SHOWN, "rejected"]) == stepwise

@@ -31,7 +31,7 @@ def catch_up(
     if context.paths.paused.exists():
         return
     importer, journal = LogImporter(context, Path(project)), context.store.journal
-    importer.read_spool()
+    importer.read_captured_prompts()
     sources = enabled_sources(context)
     logs = importer.changed_logs([source for source in sources if source.name == tool] or sources)
     if session and (named := [log for log in logs if session in str(log.path) or log.path == transcript]):

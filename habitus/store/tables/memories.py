@@ -95,7 +95,7 @@ class Memories:
     def holding(self, statement: str) -> Memory | None:
         return next(iter(self._where("id = (SELECT memory FROM statements WHERE key = ?)", statement)), None)
 
-    def by_claim(self, claims: Collection[str]) -> list[tuple[str, str]]:
+    def by_text(self, claims: Collection[str]) -> list[tuple[str, str]]:
         sql = f"SELECT DISTINCT claim, memory FROM statements WHERE claim IN {EACH} AND memory IS NOT NULL"
         return list(self._db.rows(sql, each(claims)))
 

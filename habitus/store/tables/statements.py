@@ -67,7 +67,7 @@ class Statements:
         if gone:
             # What is left of their memories may be joined to them by nothing else now.
             memories = each({memory for _, memory in gone})
-            self._texts.unsettle(self._db.column(f"SELECT claim FROM statements WHERE memory IN {EACH}", memories))
+            self._texts.mark_stale(self._db.column(f"SELECT claim FROM statements WHERE memory IN {EACH}", memories))
             self._texts.drop_unused({text_key for text_key, _ in gone})
             self._db.count_change("statements")
 

@@ -32,7 +32,7 @@ class DistinctTexts:
 
     def add(self, key: str, text: str) -> bool:
         """Whether it is new. Its text is the least of its spellings, so that order of arrival does not matter."""
-        self.unsettle([key])
+        self.mark_stale([key])
         known = self._db.value("SELECT text FROM claims WHERE key = ?", key)
         if known is not None and known <= text:
             return False
@@ -102,12 +102,12 @@ class DistinctTexts:
         return links
 
     def drop_unused(self, keys: Collection[str]) -> None:
-        self.unsettle([*keys, *(other for others in self.links(keys).values() for other in others)])
+        self.mark_stale([*keys, *(other for others in self.links(keys).values() for other in others)])
         unused = "NOT EXISTS (SELECT 1 FROM statements WHERE claim = claims.key)"
         if self._db.run(f"DELETE FROM claims WHERE key IN {EACH} AND {unused}", each(keys)):
             self._db.count_change("vectors")
 
-    def unsettle(self, keys: Collection[str]) -> None:
+    def mark_stale(self, keys: Collection[str]) -> None:
         self._db.run_many("INSERT OR IGNORE INTO unsettled VALUES (?)", ((key,) for key in keys))
 
     def _file_topics(self, key: str, text: str) -> None:
@@ -115,7 +115,7 @@ class DistinctTexts:
         self._db.run_many("INSERT INTO claim_topics VALUES (?, ?)", ((topic, key) for topic in {*meaning(text).keys}))
 
     def _link(self, key: str, relations: Mapping[str, Relation]) -> None:
-        self.unsettle([key, *self.links([key])[key]])
+        self.mark_stale([key, *self.links([key])[key]])
         self._db.run("DELETE FROM links WHERE claim = ?1 OR other = ?1", key)
         alive = self._db.column(f"SELECT key FROM claims WHERE key IN {EACH}", each(relations))
         rows = [(a, b, relations[other]) for other in alive for a, b in ((key, other), (other, key))]

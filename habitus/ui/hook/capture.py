@@ -37,7 +37,7 @@ def save_prompt(call: Call) -> None:
         "text": redact(call.prompt.encode(errors="replace").decode())[0],
         "project": call.cwd,
     }
-    _leave(call.paths.spool, ".jsonl", message)
+    _leave(call.paths.captured_prompts, ".jsonl", message)
 
 
 def may_record(call: Call) -> bool:

@@ -136,7 +136,7 @@ def test_the_person_is_told_once_a_day_where_the_model_does_not_see_it(machine):
 def test_traes_prompt_is_redacted_and_saved(machine, shop):
     token = "ghp_" + "a1B2c3" * 6
     assert machine.hook("trae", "prompt", session_id="s", cwd=shop, prompt=f"以后都用 pnpm {token}") == {}
-    [message], [file] = dropped(machine.paths.spool), machine.paths.spool.iterdir()
+    [message], [file] = dropped(machine.paths.captured_prompts), machine.paths.captured_prompts.iterdir()
     assert (message["tool"], message["session"], message["role"], message["project"]) == (
         "trae",
         "s",
@@ -157,7 +157,7 @@ def test_nothing_is_saved_while_paused_or_excluded(home, shop, sources):
     if not sources:
         machine.paths.paused.touch()
     machine.hook("trae", "prompt", cwd=shop / "src", prompt="Private.")
-    assert dropped(machine.paths.spool) == []
+    assert dropped(machine.paths.captured_prompts) == []
 
 
 def test_a_failure_is_shown_by_type_and_place_until_that_event_works_again(machine, shop):
