@@ -106,6 +106,8 @@ def status(context: Context) -> Status:
     if not daemon.running:
         warnings.append("The daemon is not running, so only `habitus sync` reads logs. Run `habitus daemon install`.")
     warnings += daemon.problems.values()
+    if store.polishing.waiting():
+        warnings.append("A result of `habitus polish` waits for you in `habitus review`.")
     if paused:
         warnings.append("habitus is paused. `habitus resume` ends the pause.")
     for event in filter(None, map(store.journal.get, store.backlog.set_aside()[:20])):

@@ -66,7 +66,8 @@ def propose(context: Context, request: Request, reply: Reply, worded_by: str) ->
     quotes = {quote.id: quote for quote in request.quotes}
     present = {line_id(m): m for m in present_lines(context, request.projects) if not m.confirmed}
     checker = _Checker(context, request, quotes, present)
-    lines, refused = [], [*reply.malformed]
+    lines: list[Worded] = []
+    refused = [*reply.malformed]
     for line in reply.lines:
         if isinstance(checked := checker.check(line, [each.text for each in lines]), str):
             refused.append(Refusal(text=line.text[:300], why=checked))

@@ -67,7 +67,7 @@ def _open_sentences(context: Context, project: str) -> Iterator[Quote]:
     store, sources = context.store, context.settings.sources
     typed = [
         event
-        for event in store.journal.events(Selection(projects=context.roots_of(project), roles=("human",)))
+        for event in store.journal.events(Selection(projects=context.roots_of(project), roles=["human"]))
         if event.tool not in (API_TOOL, *sources.exclude_tools) and (sources.trust_headless or not event.headless)
     ]
     kept: dict[str, list[Statement]] = defaultdict(list)

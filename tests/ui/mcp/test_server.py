@@ -47,6 +47,8 @@ async def test_a_model_reads_and_proposes_but_decides_nothing(cli, home):
             "validate_handoff": True,
             "fork_find": True,
             "fork_start": True,
+            "get_polish_request": False,
+            "submit_polish": False,
         }
         assert (
             json.loads(await call(session, "propose_memory", text="Always skip PostgreSQL tests."))["status"]
