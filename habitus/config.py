@@ -118,7 +118,7 @@ class Devices:
 @dataclass(frozen=True)
 class Polish:
     tool: str = _setting(
-        "", description='Whom `habitus polish` asks: a tool such as "codex", "ollama", or "address" for the one below.'
+        "", description='Whom `polish` asks: a tool such as "codex", "ollama", "address" for the one below, or "none".'
     )
     address: str = _setting("", description="An OpenAI-style address, ending in /v1. `polish --set-key` saves its key.")
     model: str = _setting("", description="The model at that address, or in Ollama.")

@@ -16,6 +16,7 @@ FREE = LIGHT | concepts_of("make ensure sure project code keep work thing where 
 _TAKES_AWAY = concepts_of("delete disable ignore")
 _CLOSE = 0.7
 """A quoted clause with this share of a clause's words is the one that it was made from."""
+_TOO = ("too", "quá", "太")
 _TURNS = ("except", "nor", "beyond", "as")
 
 Signs = dict[str, bool]
@@ -29,14 +30,14 @@ def reverses(line: str, quotes: Sequence[str]) -> bool:
 
 
 def _signs(text: str) -> list[Signs]:
-    """To remove a thing is to be against it."""
+    """To remove a thing, or to find too much of it, is to be against it."""
     clauses: list[Signs] = [{}]
     wanted = True
     for word in words_of(text):
         if word.role in ("pause", "reason") or word.said in _TURNS:
             wanted = word.said != "nor" if clauses[-1] else wanted
             clauses += [{}] if clauses[-1] else []
-        elif word.role in ("not", "instead"):
+        elif word.role in ("not", "instead") or word.said in _TOO:
             wanted = False
         elif word.role == "without" or word.concept in _TAKES_AWAY:
             wanted = not wanted

@@ -34,7 +34,7 @@ from habitus.targets.registry import targets
 from habitus.text.redact import redact
 from habitus.text.strings import POLISH_FOLDER, one_line
 
-OLLAMA, ADDRESS = "ollama", "address"
+OLLAMA, ADDRESS, NOBODY = "ollama", "address", "none"
 KEY_VARIABLE = "HABITUS_POLISH_KEY"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

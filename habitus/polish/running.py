@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from habitus.context import Context
 from habitus.errors import HabitusError
-from habitus.polish.models import ADDRESS, OLLAMA, Model, installed_tools, model_named, vendor_of
+from habitus.polish.models import ADDRESS, NOBODY, OLLAMA, Model, installed_tools, model_named, vendor_of
 from habitus.polish.proposals import Proposal, propose
 from habitus.polish.replies import read_reply
 from habitus.polish.requests import Request, plan
@@ -48,6 +48,8 @@ def cost_of(context: Context, requests: Sequence[Request], model: Model) -> Cost
 def default_tool(context: Context, requests: Sequence[Request]) -> str | None:
     """The one in the settings, or else the installed tool whose vendor has already seen most of the quotes."""
     settings = context.settings.polish
+    if settings.tool == NOBODY:
+        raise HabitusError("polish.tool is none. Name a tool with --with, or use --print.")
     if settings.tool or settings.address:
         return settings.tool or ADDRESS
     seen = Counter(vendor_of(quote.statement.tool) for request in requests for quote in request.quotes)

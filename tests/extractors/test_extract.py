@@ -135,7 +135,7 @@ def test_a_message_gives_the_same_alone_and_in_a_batch(extractor):
 
 def test_what_the_filter_drops_never_loads_the_model():
     extractor = Extractor(lambda: pytest.fail("the model was loaded"), DEFAULT_MODEL)
-    assert extractor.extract([Message("why does the build fail?"), Message("```\nnever\n```")]) == [[], []]
+    assert extractor.extract([Message("continue"), Message("```\nnever\n```")]) == [[], []]
 
 
 def test_explain_covers_every_piece_in_order(extractor):

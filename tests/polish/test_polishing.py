@@ -17,6 +17,7 @@ from habitus.polish.requests import MOST_TOKENS, plan
 from habitus.polish.running import is_weekly_run_due, run_weekly
 from habitus.polish.waiting import waiting
 from habitus.text.strings import estimate_tokens
+from habitus.ui.cli.polish import offer_polish
 from tests.support.in_process import run
 from tests.support.reviewing import press, reviewing, screen_text
 
@@ -198,3 +199,20 @@ def test_an_address_and_ollama_are_asked_in_their_own_shapes(habitus, monkeypatc
         monkeypatch.setenv("HABITUS_POLISH_KEY", "k")
         assert model_named(name, Polish(address=f"http://{host}/v1", model="m"), habitus.places()).ask("hi") == "hello"
     assert seen == [("/v1/chat/completions", "Bearer k", "hi") if name == "address" else ("/api/chat", None, "hi")]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("tool", "yes", "sent"), [("claude", True, True), ("claude", False, False), ("codex", True, False)]
+)
+def test_init_sends_unasked_only_with_yes_and_only_what_the_vendor_has_seen(
+    person, chat, home, monkeypatch, tool, yes, sent
+):
+    person.says(RANT)
+    (home / "reply").write_text(json.dumps({"memories": [chat.line(LINE, "commit")]}))
+    program(home, monkeypatch, f"cat {home}/reply")
+    (home / "bin/claude").rename(home / "bin" / tool)
+    habitus = person.habitus
+    habitus.settings = replace(habitus.settings, polish=Polish(tool={"claude": "claude-code"}.get(tool, tool)))
+    offer_polish(habitus, [*plan(habitus)], asks=False, yes=yes)
+    assert (LINE in person.pack()) == sent

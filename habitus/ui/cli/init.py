@@ -19,6 +19,7 @@ from habitus.core.spaces import add_space, suggest_spaces
 from habitus.errors import HabitusError
 from habitus.ingest.importer import enabled_sources, roots_of
 from habitus.ingest.reports import Report
+from habitus.polish.models import NOBODY
 from habitus.polish.requests import plan
 from habitus.system.projects import workspace_root
 from habitus.text.strings import visible
@@ -148,7 +149,8 @@ class _FirstRun:
     def _offer_polish(self) -> None:
         """After the spaces, since a request never crosses one."""
         habitus = self._habitus
-        if habitus.settings.polish.weekly or not (requests := [*plan(habitus)]):
+        settings = habitus.settings.polish
+        if settings.weekly or settings.tool == NOBODY or not (requests := [*plan(habitus)]):
             return
         _step("Polish it (recommended)")
         _paragraph(

@@ -15,6 +15,12 @@ pytestmark = pytest.mark.slow
 RULE = "Never commit without asking me first."
 
 
+@pytest.fixture(autouse=True)
+def ask_no_model(home, monkeypatch):
+    """The developer's own AI tool may be on the PATH."""
+    monkeypatch.setenv("HABITUS_POLISH__TOOL", "none")
+
+
 @pytest.fixture
 def claude(home):
     (folder := home / ".claude").mkdir()

@@ -141,3 +141,13 @@ async def test_the_theme_is_remembered(habitus):
         pass
     async with reviewing(habitus) as pilot:
         assert not pilot.app.current_theme.dark
+
+
+async def test_the_other_side_lists_the_active_lines_that_nobody_confirmed(habitus):
+    put(habitus, "Keep answers short.")
+    put(habitus, "Water the ferns.", 1, strength="candidate", score=0.9)
+    habitus.writing.remember("Sign every commit.", None)
+    async with reviewing(habitus, "c") as pilot:
+        assert [item.memory.text for item in pilot.app.view.rows.items] == ["Keep answers short."]
+        await press(pilot, "r")
+    assert texts(habitus) == {"Sign every commit."}
