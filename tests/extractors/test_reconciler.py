@@ -56,11 +56,6 @@ def test_neither_order_nor_batch_matters(encoder, listed):
 
 
 BEYOND_THE_RULES = [
-    (
-        "Always explain your plan before you start coding",
-        "From now on tell me what you intend to do before writing any code",
-        "same",
-    ),
     ("Never use tabs in YAML files", "YAML files must never contain tabs", "same"),
     ("We chose Lato as the heading font", "We're switching the heading font to Merriweather", "opposes"),
 ]

@@ -77,7 +77,7 @@ def test_the_newest_messages_come_first_and_an_interrupted_run_goes_on(habitus, 
     hurried = f"{interruptible}; from habitus.core import first_look; first_look.MOST_SECONDS = 0"
     with Terminal("init", setup=hurried) as terminal:
         terminal.expect("Read them?", "\n")
-        shown = terminal.expect("Connect Claude Code?")
+        shown = terminal.expect("Look at the likeliest now?")
         assert (RULE in shown, "so far" in shown, "pytest" in shown) == (True, True, False)
         # Our line keeps the worker, and its model, for the second run.
         assert habitus.worker.is_warm()
@@ -89,6 +89,7 @@ def test_the_newest_messages_come_first_and_an_interrupted_run_goes_on(habitus, 
     with Terminal("init") as terminal:
         terminal.expect("Read them?", "\n")
         assert "pytest" in terminal.expect("Look at the likeliest now?", "\n")
+        terminal.expect("Are they right?", "c")
         terminal.expect("Water the ferns.", "aq")
         terminal.expect("Connect Claude Code?", "d\n")
         assert "settings.json" in terminal.expect("Connect Claude Code?", "y\n")

@@ -18,4 +18,4 @@ async def test_a_model_forks_only_within_the_current_project(habitus, home):
         ]
         assert "Add refunds to the checkout" in await call(session, "fork_start", id=shop.id)
         assert (await session.call_tool("fork_start", {"id": blog.id})).is_error
-        assert [prompt.name for prompt in (await session.list_prompts()).prompts] == ["continue_from"]
+        assert [prompt.name for prompt in (await session.list_prompts()).prompts] == ["continue_from", "polish"]
