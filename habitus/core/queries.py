@@ -30,7 +30,9 @@ class Queries:
 
     def unconfirmed(self) -> list[Listed]:
         """The active memories that the person has not ruled on, the least sure first: a wrong one does harm."""
-        return [item for item in self.browse({"status": "active"}, "likeliest")[::-1] if not item.memory.confirmed]
+        active = self.browse({"status": "active"}, "likeliest")[::-1]
+        # A polished line was accepted with its run.
+        return [item for item in active if not item.memory.confirmed and item.memory.worded_by in (None, "habitus")]
 
     def polish_waits(self) -> int:
         """How many results of `polish` wait for the person."""

@@ -44,7 +44,13 @@ def flaw_in(line: str, quotes: Sequence[str], embed: Callable[[Sequence[str]], n
     """Why the line is refused, or None."""
     if not terms(line) or len(line) > MAX_MEMORY_CHARS:
         return f"it has no words, or over {MAX_MEMORY_CHARS} characters"
-    if visible(line) != line or "[habitus" in line.lower() or redact(line)[1] or has_credential(line):
+    if (
+        visible(line) != line
+        or "\ufffd" in line
+        or "[habitus" in line.lower()
+        or redact(line)[1]
+        or has_credential(line)
+    ):
         return "it holds a secret, a control character or one of our own marks"
     if not quotes:
         return "it cites no quote"

@@ -15,6 +15,7 @@ from habitus.errors import HabitusError
 from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.compare.relating import relate
 from habitus.extractors.language.private_names import private_name_in
+from habitus.ingest.cleaning import plain_text
 from habitus.model import DROPPED, Kind, Memory, Record, Ruling, Scope, Statement, Verdict, in_force
 from habitus.polish.checking import flaw_in
 from habitus.polish.quotes import Quote
@@ -73,7 +74,7 @@ def propose(context: Context, request: Request, reply: Reply, worded_by: str) ->
             refused.append(Refusal(text=line.text[:300], why=checked))
         else:
             lines.append(checked)
-    cited = {name for line in reply.lines for name in line.quotes}
+    cited = reply.cited
     kept = {quote.memory.id for name, quote in quotes.items() if name in cited and quote.memory}
     leaving = {
         memory.id: Leaving(id=memory.id, text=memory.text, dropped=name in reply.drop)
@@ -161,7 +162,7 @@ class _Checker:
         """The line as it would be stored, or why it is refused."""
         if not line.quotes or (unknown := [n for n in line.quotes if n not in self._quotes and n not in self._present]):
             return f"it cites {unknown[0][:20]!r}, which was not sent" if line.quotes else "it cites no quote"
-        store, text = self._context.store, " ".join(line.text.split())
+        store, text = self._context.store, " ".join(plain_text(line.text).split())
         sent = [self._quotes[name] for name in line.quotes if name in self._quotes]
         reworded = [self._present[name] for name in line.quotes if name in self._present]
         cited = {s.key: s for s in (*(q.statement for q in sent), *self._evidence(reworded))}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from habitus.errors import HabitusError
 from habitus.model import Kind, Record, Scope
+from habitus.text.strings import normalize
 
 LONGEST_REPLY = 1_000_000
 """In characters. A real one has a few thousand."""
@@ -34,29 +36,34 @@ class Reply(NamedTuple):
     lines: list[Line]
     drop: list[str]
     malformed: list[Refusal]
+    cited: set[str]
+    """The ids that any line cites, a malformed one too."""
 
 
 def read_reply(text: str, sender: str) -> Reply:
     """The last object of the right shape: a chat may repeat the example, or correct itself."""
     if len(text) > LONGEST_REPLY:
         raise HabitusError(f"The reply of {sender} has over {LONGEST_REPLY:,} characters, so it is no profile.")
+    text = unicodedata.normalize("NFC", text)
     for opening in list(_OPENING.finditer(text))[::-1][:_MOST_TRIES]:
         try:
             found = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
         except (ValueError, RecursionError):
             continue
         if isinstance(items := found.get("memories"), list) and len(items) <= MOST_LINES:
-            drop = found.get("drop")
-            return _sorted_out(
-                items, [each for each in drop if isinstance(each, str)] if isinstance(drop, list) else []
-            )
+            return _sorted_out(items, _labels(found.get("drop")))
     cause = "is cut short, or is not valid JSON" if _OPENING.search(text) else 'holds no JSON object with "memories"'
     raise HabitusError(f"The reply of {sender} {cause}. Nothing was changed; ask again.")
 
 
 def _sorted_out(items: list[Any], drop: list[str]) -> Reply:
-    reply = Reply([], drop, [])
-    for item in items:
+    reply = Reply([], drop, [], set())
+    for given in items:
+        item = given
+        if isinstance(given, dict):
+            item = given | {name: _label(given.get(name)) for name in ("kind", "scope")}
+            item["quotes"] = _labels(given.get("quotes"))
+            reply.cited.update(item["quotes"])
         try:
             reply.lines.append(Line.model_validate(item))
         except ValidationError as error:
@@ -65,3 +72,12 @@ def _sorted_out(items: list[Any], drop: list[str]) -> Reply:
             why = f"{'.'.join(map(str, problem['loc'])) or 'it'}: {problem['msg']}"
             reply.malformed.append(Refusal(text=str(text)[:300], why=why))
     return reply
+
+
+def _label(value: object) -> str:
+    """A kind, a scope or an id, whatever its case and padding."""
+    return normalize(str(value)).strip(" .")
+
+
+def _labels(values: object) -> list[str]:
+    return [_label(value) for value in values] if isinstance(values, list) else []

@@ -21,7 +21,7 @@ def hand_out(context: Context, project: str | None) -> Request | None:
 
 def proposal_for(context: Context, reply: Reply, worded_by: str, project: str | None = None) -> Proposal:
     """Check a reply against the request that it answers, which is known by the ids that it cites."""
-    cited = {*reply.drop, *(name for line in reply.lines for name in line.quotes)}
+    cited = {*reply.drop, *reply.cited}
     allowed = [each for each in open_projects(context) if project in (None, each)]
     for projects, ids in context.store.polishing.handed_out():
         if cited & set(ids) and (wanted := [each for each in projects if each in allowed]):

@@ -67,3 +67,9 @@ def test_the_last_object_of_a_reply_counts_and_a_malformed_line_spoils_no_other(
 def test_nonsense_is_named(text, cause):
     with pytest.raises(HabitusError, match=cause):
         read_reply(text, "x")
+
+
+def test_case_padding_and_decomposed_accents_do_not_matter():
+    line = '{"text": "Du\u0300ng uv.", "kind": "Decision", "scope": " user ", "quotes": ["Q1"]}'
+    [read] = read_reply(f'{{"memories": [{line}]}}', "x").lines
+    assert (read.text, read.kind, read.scope, read.quotes) == ("Dùng uv.", "decision", "user", ("q1",))
