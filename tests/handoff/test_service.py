@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from datetime import timedelta
@@ -39,7 +40,9 @@ def given(machine, talk, tool="claude-code", source="startup", session=None):
 
 def holding(home, words):
     ours = (path for path in home.rglob("*") if path.is_file() and ".claude" not in path.parts)
-    return [path for path in ours if words.encode() in path.read_bytes()]
+    # A time or a hash may hold the same digits.
+    pattern = rf"(?<![0-9a-f.]){words}(?![0-9a-f])" if words.isdigit() else re.escape(words)
+    return [path for path in ours if re.search(pattern.encode(), path.read_bytes())]
 
 
 @pytest.fixture
