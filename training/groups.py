@@ -14,6 +14,7 @@ from scipy.optimize import minimize
 
 from habitus.config import DEFAULT_MODEL
 from habitus.extractors.compare.likeness import differ_in_value, likeness_features
+from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.compare.neighbours import nearest
 from habitus.extractors.compare.reconciler import Neighbours, Reconciler, Wording
 from habitus.extractors.detect.extract import Extractor
@@ -23,7 +24,6 @@ from habitus.extractors.history.groups import Links
 from habitus.extractors.history.worth import log_odds, ranked, repetition
 from habitus.model import Event, Statement
 from habitus.store.db.identifiers import fingerprint, statement_of
-from habitus.store.tables.texts import meaning
 from training.corpus import Corpus
 from training.histories import History
 from training.linear import regress
@@ -84,8 +84,8 @@ def fit_likeness(encoder: Encoder, heard: list[Heard]) -> np.ndarray:
         item_of = {s.text: each.items[s.key][0] for s in each.statements if each.items[s.key]}
         vectors = dict(zip(item_of, encoder.embed(list(item_of)), strict=True))
         for a, b in combinations(item_of, 2):
-            if not differ_in_value(meaning(a), meaning(b)):
-                features.append(likeness_features(meaning(a), meaning(b), float(vectors[a] @ vectors[b]))[:-1])
+            if not differ_in_value(meaning_of(a), meaning_of(b)):
+                features.append(likeness_features(meaning_of(a), meaning_of(b), float(vectors[a] @ vectors[b]))[:-1])
                 targets.append(float(item_of[a] == item_of[b]))
     fitted = regress(np.array(features, float), np.array(targets))
     fitted[-1] -= log_odds(ALIKE)
@@ -96,7 +96,7 @@ def links_of(encoder: Encoder, heard: Heard) -> Links:
     """As the worker finds them."""
     texts = list({fingerprint(statement.text): statement.text for statement in heard.statements}.values())
     vectors = encoder.embed(texts)
-    wordings = list(map(Wording, texts, map(meaning, texts), vectors))
+    wordings = list(map(Wording, texts, map(meaning_of, texts), vectors))
     keyed: dict[str, list[int]] = defaultdict(list)
     neighbours = []
     for row, own in enumerate(wordings):

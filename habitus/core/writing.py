@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from habitus.context import Context
 from habitus.core.publish import publish
 from habitus.errors import HabitusError
+from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.language.describe import describe
 from habitus.ingest.cleaning import plain_text, valid_text
 from habitus.model import MAX_MEMORY_CHARS, Event, Finding, Importance, Kind, Memory, Origin, Scope, Statement
 from habitus.store.db.identifiers import fingerprint, message_key, statement_of
-from habitus.store.tables.texts import meaning
 from habitus.system.clock import microseconds, moment, now
 from habitus.system.projects import matches_any, project_root
 from habitus.text.redact import redact
@@ -83,7 +83,7 @@ def noted_root(context: Context, folder: str | os.PathLike[str] | None) -> str |
 def _after_all_known(context: Context, words: str) -> datetime:
     """Now, unless this machine's clock is behind something that the person is overruling."""
     store = context.store
-    related = [microseconds(statement.at) for statement in store.statements.on_topics(meaning(words).keys)]
+    related = [microseconds(statement.at) for statement in store.statements.on_topics(meaning_of(words).keys)]
     return max(now(), moment(max([store.verdicts.latest_clock(), *related]) + 1))
 
 

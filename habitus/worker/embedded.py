@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.embedding.encoder import Vectors
 from habitus.store.store import Store
-from habitus.store.tables.texts import Claim, meaning
+from habitus.store.tables.texts import Claim
 from habitus.worker.vectors import matrix
 
 
@@ -35,6 +36,6 @@ class Embedded:
         self.claims += new
         self.changes += len(new)
         for row, claim in zip(rows, new, strict=True):
-            for topic in meaning(claim.text).keys:
+            for topic in meaning_of(claim.text).keys:
                 self.on_topic[topic].append(row)
         return rows

@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.compare.neighbours import nearest
 from habitus.extractors.compare.reconciler import Neighbours, Reconciler, Wording
 from habitus.extractors.embedding.encoder import Encoder, Vectors
 from habitus.model import Relation
 from habitus.store.db.identifiers import fingerprint
 from habitus.store.store import Store
-from habitus.store.tables.texts import meaning
 from habitus.worker.embedded import Embedded
 from habitus.worker.vectors import packed
 
@@ -63,7 +63,7 @@ def _neighbours(embedded: Embedded, rows: range, cosines: Vectors) -> Iterator[N
     claims = embedded.claims
 
     def wording(row: int) -> Wording:
-        return Wording(claims[row].text, meaning(claims[row].text), embedded.vectors[row])
+        return Wording(claims[row].text, meaning_of(claims[row].text), embedded.vectors[row])
 
     for at, row in enumerate(rows):
         own = wording(row)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.history.observed import LEAST_CONVERSATIONS, Observation, observations
 from habitus.model import Event
 from habitus.store.db.identifiers import statement_of
 from habitus.store.store import Store
 from habitus.store.tables.journal import Conversation, Selection
-from habitus.store.tables.texts import meaning
 
 _CONVERSATIONS, _EVENTS = 10, 120
 """How far back it looks: so many conversations, and so many calls and results of each."""
@@ -45,7 +45,7 @@ def _succeeded(store: Store, conversation: Conversation) -> list[Event]:
 
 def _person_has_spoken(store: Store, fact: Observation, root: str) -> bool:
     """Whether a memory in their own words is on the same topic. It wins, be it the same or not."""
-    topics = [key for key in meaning(fact.finding.text).keys if key.startswith("topic:")]
+    topics = [key for key in meaning_of(fact.finding.text).keys if key.startswith("topic:")]
     project = store.projects.roots().get(root, root)
     memories = (store.memories.holding(s.key) for s in store.statements.on_topics(topics) if s.basis != "observed")
     return any(m and m.status == "active" and (m.scope == "user" or m.project == project) for m in memories)

@@ -19,7 +19,7 @@ class Claim(NamedTuple):
     vector: bytes | None
 
 
-def meaning(text: str) -> Meaning:
+def _meaning(text: str) -> Meaning:
     """Imported late, since the language files take long to load."""
     from habitus.extractors.compare.meaning import meaning_of
 
@@ -48,7 +48,7 @@ class DistinctTexts:
         """Reconcile at once as far as can be without the model; the worker does it again with vectors."""
         from habitus.extractors.compare.relating import relate
 
-        related = {other.key: relate(meaning(text), meaning(other.text), None) for other in self.on_topic(key)}
+        related = {other.key: relate(_meaning(text), _meaning(other.text), None) for other in self.on_topic(key)}
         self._link(key, {other: relation for other, relation in related.items() if relation})
 
     def on_topic(self, key: str) -> list[Claim]:
@@ -112,7 +112,7 @@ class DistinctTexts:
 
     def _file_topics(self, key: str, text: str) -> None:
         self._db.run("DELETE FROM claim_topics WHERE claim = ?", key)
-        self._db.run_many("INSERT INTO claim_topics VALUES (?, ?)", ((topic, key) for topic in {*meaning(text).keys}))
+        self._db.run_many("INSERT INTO claim_topics VALUES (?, ?)", ((topic, key) for topic in {*_meaning(text).keys}))
 
     def _link(self, key: str, relations: Mapping[str, Relation]) -> None:
         self.mark_stale([key, *self.links([key])[key]])
