@@ -59,6 +59,10 @@ class Memory:
     worded_by: str | None = None
     """Who wrote its text, if the person did not: `habitus`, or the tool that `polish` used."""
 
+    @property
+    def is_polished(self) -> bool:
+        return self.worded_by not in (None, "habitus")
+
     def holds_in(self, project: str | None, realms: Collection[str] = ()) -> bool:
         """Whether it applies to a conversation in `project` that is inside `realms`."""
         return (self.scope == "user" or self.project == project) and (self.realm is None or self.realm in realms)

@@ -32,7 +32,7 @@ class Queries:
         """The active memories that the person has not ruled on, the least sure first: a wrong one does harm."""
         active = self.browse({"status": "active"}, "likeliest")[::-1]
         # A polished line was accepted with its run.
-        return [item for item in active if not item.memory.confirmed and item.memory.worded_by in (None, "habitus")]
+        return [item for item in active if not (item.memory.confirmed or item.memory.is_polished)]
 
     def polish_waits(self) -> int:
         """How many results of `polish` wait for the person."""

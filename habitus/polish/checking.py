@@ -82,7 +82,8 @@ def _new_literal(line: str, said: str) -> str | None:
         wanted = re.escape(normalize(literal).strip("./:-@") or literal)
         if not re.search(rf"(?<![\d]){wanted}(?![\d])", plain):
             return str(literal)
-    squeezed, words = "".join(terms(said)), terms(said)
+    words = terms(said)
+    squeezed = "".join(words)
     names = (name for name in _NAME.findall(line) if name.lower().removesuffix("s") not in squeezed)
     return next((name for name in names if not get_close_matches(name.lower(), words, 1, 0.85)), None)
 

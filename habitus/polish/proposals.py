@@ -15,12 +15,11 @@ from habitus.errors import HabitusError
 from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.compare.relating import relate
 from habitus.extractors.language.private_names import private_name_in
-from habitus.ingest.cleaning import plain_text
 from habitus.model import DROPPED, Kind, Memory, Record, Ruling, Scope, Statement, Verdict, in_force
 from habitus.polish.checking import flaw_in
 from habitus.polish.quotes import Quote
 from habitus.polish.replies import Line, Refusal, Reply
-from habitus.polish.requests import Request, is_polished, line_id, present_lines
+from habitus.polish.requests import Request, line_id, present_lines
 
 _RESTATES = 0.88
 
@@ -49,6 +48,9 @@ class Leaving(Record):
         return "set aside" if self.dropped else "back to the inbox"
 
 
+Part = Worded | Leaving
+
+
 class Proposal(Record):
     worded_by: str
     lines: tuple[Worded, ...]
@@ -58,8 +60,9 @@ class Proposal(Record):
     """The ids of the quotes that the model was shown."""
 
     @property
-    def changes_something(self) -> bool:
-        return bool(self.lines or self.leaving)
+    def parts(self) -> list[Part]:
+        """The changes, each of which the person can accept or not."""
+        return [*self.lines, *self.leaving]
 
 
 def propose(context: Context, request: Request, reply: Reply, worded_by: str) -> Proposal:
@@ -98,7 +101,7 @@ def propose(context: Context, request: Request, reply: Reply, worded_by: str) ->
     )
 
 
-def apply(context: Context, proposal: Proposal, run: str, chosen: Collection[Worded | Leaving] | None = None) -> None:
+def apply(context: Context, proposal: Proposal, run: str, chosen: Collection[Part] | None = None) -> None:
     """Record it as verdicts of `run`. With `chosen`, only those parts. The caller rewrites the packs."""
     store, review = context.store, Review(context, publish=False)
 
@@ -162,7 +165,7 @@ class _Checker:
         """The line as it would be stored, or why it is refused."""
         if not line.quotes or (unknown := [n for n in line.quotes if n not in self._quotes and n not in self._present]):
             return f"it cites {unknown[0][:20]!r}, which was not sent" if line.quotes else "it cites no quote"
-        store, text = self._context.store, " ".join(plain_text(line.text).split())
+        store, text = self._context.store, line.text
         sent = [self._quotes[name] for name in line.quotes if name in self._quotes]
         reworded = [self._present[name] for name in line.quotes if name in self._present]
         cited = {s.key: s for s in (*(q.statement for q in sent), *self._evidence(reworded))}
@@ -221,7 +224,7 @@ def _was_read_whole(context: Context, memory: Memory, request: Request) -> bool:
     labels = context.store.projects.labels()
     statements = context.store.statements.of_memory(memory.id)
     here = all(labels.get((s.device, s.project or "")) in request.projects for s in statements)
-    return here and not is_polished(memory)
+    return here and not memory.is_polished
 
 
 def _was_confirmed(context: Context, verdict: Verdict) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-import unicodedata
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from habitus.errors import HabitusError
+from habitus.ingest.cleaning import plain_text
 from habitus.model import Kind, Record, Scope
 from habitus.text.strings import normalize
 
@@ -44,7 +44,6 @@ def read_reply(text: str, sender: str) -> Reply:
     """The last object of the right shape: a chat may repeat the example, or correct itself."""
     if len(text) > LONGEST_REPLY:
         raise HabitusError(f"The reply of {sender} has over {LONGEST_REPLY:,} characters, so it is no profile.")
-    text = unicodedata.normalize("NFC", text)
     for opening in list(_OPENING.finditer(text))[::-1][:_MOST_TRIES]:
         try:
             found = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
@@ -63,6 +62,8 @@ def _sorted_out(items: list[Any], drop: list[str]) -> Reply:
         if isinstance(given, dict):
             item = given | {name: _label(given.get(name)) for name in ("kind", "scope")}
             item["quotes"] = _labels(given.get("quotes"))
+            if isinstance(text := given.get("text"), str):
+                item["text"] = " ".join(plain_text(text).split())
             reply.cited.update(item["quotes"])
         try:
             reply.lines.append(Line.model_validate(item))

@@ -63,10 +63,6 @@ def line_id(memory: Memory) -> str:
     return f"m{memory.id}"
 
 
-def is_polished(memory: Memory) -> bool:
-    return memory.worded_by not in (None, "habitus")
-
-
 def open_projects(context: Context) -> list[str]:
     """Those that may be sent, the most recently used first."""
     labels, closed = context.store.projects.roots(), context.excluded_projects() | context.private_projects()
@@ -80,7 +76,7 @@ def plan(context: Context, project: str | None = None) -> Iterator[Request]:
     sharing: dict[str | None, list[Quote]] = defaultdict(list)
     for each in (each for each in open_projects(context) if project in (None, each)):
         # A quote of a line that another machine polished has been read too.
-        unread = [q for q in quotes_of(context, each) if q.id not in read and not (q.memory and is_polished(q.memory))]
+        unread = [q for q in quotes_of(context, each) if q.id not in read and not (q.memory and q.memory.is_polished)]
         held = sharing[context.spaces.name_of(each)]
         if held and len(_first_part([*held, *unread])) < len(held) + len(unread):
             yield Request([*held])
@@ -95,7 +91,7 @@ def plan(context: Context, project: str | None = None) -> Iterator[Request]:
 def present_lines(context: Context, projects: list[str], *, from_elsewhere: bool = True) -> list[Memory]:
     """The confirmed and polished lines that hold in these projects, then those that could come to, from others."""
     realms, allowed = context.realms_of(projects[0]), set(open_projects(context))
-    settled = [m for m in context.pack_memories() if (m.confirmed or is_polished(m)) and m.basis != "observed"]
+    settled = [m for m in context.pack_memories() if (m.confirmed or m.is_polished) and m.basis != "observed"]
     here = [memory for memory in settled if any(memory.holds_in(project, realms) for project in projects)]
     elsewhere = [
         memory

@@ -7,6 +7,7 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from habitus.context import Context
@@ -81,5 +82,5 @@ def run_weekly(context: Context) -> None:
     if not settings.tool:
         raise HabitusError("polish.weekly is on, but polish.tool names nobody to ask.")
     model = model_named(settings.tool, settings, context.places(), str(db.meta(_PATH) or "") or None)
-    for request in [*plan(context)][:_WEEKLY_REQUESTS]:
+    for request in [*islice(plan(context), _WEEKLY_REQUESTS)]:
         hold(context, ask(context, model, request))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from habitus.context import Context
 from habitus.errors import HabitusError
-from habitus.polish.proposals import Leaving, Proposal, Worded, apply, new_run, propose
+from habitus.polish.proposals import Part, Proposal, apply, new_run, propose
 from habitus.polish.quotes import quotes_of
 from habitus.polish.replies import Reply
 from habitus.polish.requests import Request, line_id, open_projects, plan, present_lines
@@ -41,7 +41,7 @@ def hold(context: Context, proposal: Proposal) -> None:
     name = new_run()
     with context.store.db.writing():
         context.store.polishing.note_read(proposal.read, name)
-        if proposal.changes_something:
+        if proposal.parts:
             context.store.polishing.hold(name, proposal.model_dump_json())
 
 
@@ -50,8 +50,8 @@ def waiting(context: Context) -> dict[str, Proposal]:
     return {name: Proposal.model_validate_json(body) for name, body in context.store.polishing.waiting().items()}
 
 
-def decide(context: Context, name: str, chosen: Collection[Worded | Leaving] | None) -> None:
-    """Apply the chosen parts of a waiting proposal, or all for None, and let the rest go."""
+def decide(context: Context, name: str, chosen: Collection[Part]) -> None:
+    """Apply the chosen parts of a waiting proposal, and let the rest go."""
     with context.store.db.writing():
         if proposal := waiting(context).get(name):
             apply(context, proposal, name, chosen)

@@ -14,7 +14,7 @@ from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
 from habitus.polish import running
 from habitus.polish.models import Model, model_named, save_key
-from habitus.polish.proposals import Leaving, Proposal, Worded, apply, new_run, undo_run
+from habitus.polish.proposals import Leaving, Part, Proposal, Worded, apply, new_run, undo_run
 from habitus.polish.replies import LONGEST_REPLY, read_reply
 from habitus.polish.requests import Request, plan
 from habitus.polish.waiting import hand_out, hold, proposal_for
@@ -161,13 +161,12 @@ def _ask_tool(habitus: Habitus, tool: str | None, requests: Sequence[Request], y
 def _settle(habitus: Habitus, proposal: Proposal, run: str, yes: bool) -> None:
     for refusal in proposal.refused:
         say(f"Refused: {one_line(refusal.text)} ({one_line(refusal.why)})")
-    if not proposal.changes_something:
+    if not (parts := proposal.parts):
         if proposal.refused:
             raise HabitusError("No line of the reply passed the check, so nothing was changed.")
         apply(habitus, proposal, run)
         say("The reply changes nothing.")
         return
-    parts: list[Worded | Leaving] = [*proposal.lines, *proposal.leaving]
     for part in parts:
         show(_before_and_after(part))
     if shell_tool():
@@ -183,7 +182,7 @@ def _settle(habitus: Habitus, proposal: Proposal, run: str, yes: bool) -> None:
     say(f"Made {counted(len(chosen), 'change')}. `habitus polish --undo` takes the run back.")
 
 
-def _pick(parts: Sequence[Worded | Leaving]) -> Collection[Worded | Leaving]:
+def _pick(parts: Sequence[Part]) -> Collection[Part]:
     answer = _choose("Accept all of that?", "y/n/l", "Y/n, or l for line by line")
     if answer != "l":
         return parts if answer == "y" else []
@@ -195,7 +194,7 @@ def _pick(parts: Sequence[Worded | Leaving]) -> Collection[Worded | Leaving]:
     return chosen
 
 
-def _before_and_after(part: Worded | Leaving) -> str:
+def _before_and_after(part: Part) -> str:
     if isinstance(part, Leaving):
         return f"- {one_line(part.text)}  ({part.fate})"
     note = f"{part.kind}, {'everywhere' if part.scope == 'user' else project_name(part.cited[0].project)}"

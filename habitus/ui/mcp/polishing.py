@@ -45,7 +45,7 @@ def register(server: MCPServer, host: Host) -> None:
         with host.habitus() as habitus:
             proposal = proposal_for(habitus, read_reply(reply, host.tool), host.tool, _project(habitus, host))
             hold(habitus, proposal)
-        note = "They wait for the person in `habitus review`." if proposal.changes_something else "Nothing changes."
+        note = "They wait for the person in `habitus review`." if proposal.parts else "Nothing changes."
         refused = [refusal.model_dump() for refusal in proposal.refused]
         return json.dumps({"lines": len(proposal.lines), "note": note, "refused": refused}, ensure_ascii=False)
 

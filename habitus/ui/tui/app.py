@@ -31,7 +31,7 @@ from habitus.ui.tui.view import TABS, Loader, View
 
 if TYPE_CHECKING:
     from habitus.conversation.forking import Fork
-    from habitus.ui.tui.proposed import Part
+    from habitus.polish.proposals import Part
 
 _POLL_SECONDS = 1
 _PUBLISH_SECONDS = 3

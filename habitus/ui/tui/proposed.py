@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from habitus.core.facade import Habitus
-from habitus.polish.proposals import Leaving, Proposal, Worded, undo_run
+from habitus.polish.proposals import Leaving, Part, Proposal, undo_run
 from habitus.polish.waiting import decide
 from habitus.ui.tui.changes import Change, Undo
 from habitus.ui.tui.content import GOOD, MUTED, WARNING, columns, line, stack
@@ -19,7 +19,6 @@ from habitus.ui.tui.dialogs import Dialog
 from habitus.ui.tui.rows import Rows
 from habitus.ui.wording import counted, project_name
 
-Part = Worded | Leaving
 _MOST_QUOTES = 3
 
 
@@ -36,7 +35,7 @@ class Proposed(Dialog[Sequence[Part]]):
 
     def __init__(self, proposal: Proposal) -> None:
         super().__init__(f"Polished by {proposal.worded_by}", "space ticks · enter accepts · r rejects all · esc later")
-        self._parts: list[Part] = [*proposal.lines, *proposal.leaving]
+        self._parts = proposal.parts
         self._rows: Rows[Part] = Rows(_row, lambda part: str(self._parts.index(part)), markable=True)
         self._rows.styles.height = min(len(self._parts), 11)
         self._detail = Static(id="before")
@@ -65,14 +64,11 @@ class Proposed(Dialog[Sequence[Part]]):
 
 def decision(name: str, chosen: Sequence[Part]) -> Change:
     def make(habitus: Habitus) -> Undo | None:
-        decide(habitus, name, chosen)
-        return take_back(habitus) if chosen else None
-
-    def take_back(habitus: Habitus) -> Undo:
         def undo() -> None:
             undo_run(habitus, name)
 
-        return undo
+        decide(habitus, name, chosen)
+        return undo if chosen else None
 
     return Change(f"Polished: {counted(len(chosen), 'change')}" if chosen else "Nothing was changed.", [], make)
 
