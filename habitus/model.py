@@ -116,6 +116,8 @@ class Finding(Record):
     """Its words do not say how far it reaches, so its group, or the rule that it changes, may decide."""
     theme: str | None = None
     """The entry of the catalogue of common preferences that it is evidence of."""
+    states_theme: bool = False
+    """It says so outright, so the theme's line can stand for it even if it is said once."""
     about_method: bool = False
     """It says how to work, not what to build."""
     corrects: bool = False

@@ -67,7 +67,7 @@ def load(folder: Path | None, mirror: Path | None = None, examples: Path = EXAMP
         single = [record for code in ("en", "vi", "zh") for record in _read(folder / f"{code}.jsonl")]
     else:
         sentences = [(r["text"], r["text"], next(iter(r["memories"]), None)) for r in written]
-        sentences += [(text, theme, theme and {"kind": "preference", "scope": "user"}) for text, theme in on_themes]
+        sentences += [(text, theme, theme and {"kind": "preference", "scope": "user"}) for text, theme, _ in on_themes]
         whole, written, single = histories.invented(sentences, _INVENTED_PEOPLE), [], []
     labelled = [list(_of_history(history)) for history in whole]
     rows = [row for messages in labelled for message in messages for row in message.rows]
@@ -75,9 +75,12 @@ def load(folder: Path | None, mirror: Path | None = None, examples: Path = EXAMP
     for record, message in zip(single, _in_conversation(single), strict=True):
         if record["person"] not in histories.people()["aside"] and record["text"][:80] not in seen:
             rows += _of_record(record, message, histories.person_of(record["person"]))
-    rows += _with_sentence_labels(rows) if folder else _with_own_labels(rows, dict(on_themes))
+    rows += (
+        _with_sentence_labels(rows) if folder else _with_own_labels(rows, {text: theme for text, theme, _ in on_themes})
+    )
     rows += [row for record in written for row in _of_record(record, Message(record["text"], record["before"]), None)]
-    rows += [Row(each, [], None, theme=theme) for text, theme in on_themes for each in _whole(text)]
+    for text, theme, alone in on_themes:
+        rows += [Row(each, [], None, plain=alone if theme else 0.0, alone=alone, theme=theme) for each in _whole(text)]
     folds = _share_out(rows)
     digest = hashlib.sha256(repr([(r.sentence.piece.text, r.lasting, r.theme, r.alone) for r in rows]).encode())
     in_folds = [(h, folds[histories.person_of(h["person"])], m) for h, m in zip(whole, labelled, strict=True)]
@@ -96,14 +99,18 @@ def read_examples(path: Path) -> Iterator[Record]:
                 yield {"before": "", "text": text, "label": "must" if memories else "none", "memories": memories}
 
 
-def read_themes(folder: Path = THEMES) -> Iterator[tuple[str, str]]:
-    """Under a `[theme]` line, a `+` sentence is evidence of it, and a `-` sentence is a near miss on no theme."""
+def read_themes(folder: Path = THEMES) -> Iterator[tuple[str, str, float | None]]:
+    """Each sentence, its theme, and whether it stands alone.
+
+    Under a `[theme]` line, a `+` sentence is evidence of it, as are a `*` one, which stands alone, and a `~` one, which
+    does not. A `-` sentence is a near miss on no theme.
+    """
     theme = ""
     for line in (line for path in sorted(folder.glob("*.txt")) for line in path.read_text("utf-8").splitlines()):
         if line.startswith("["):
             theme = line.strip("[]")
-        elif line.startswith(("+ ", "- ")):
-            yield line[2:], theme if line[0] == "+" else ""
+        elif line.startswith(("+ ", "* ", "~ ", "- ")):
+            yield line[2:], "" if line[0] == "-" else theme, {"*": 1.0, "~": 0.0}.get(line[0])
 
 
 def label_key(text: str) -> str:

@@ -17,6 +17,8 @@ from training.corpus import Row
 WIDTH, EPOCHS, BATCH, LEARNING_RATE = 160, 6, 64, 2e-3
 _PLENTIFUL = 3
 """An epoch draws one in so many of the written sentences and of the real ones with no label of interest."""
+_DIRECT = 0.45
+"""Scales the layers that go straight to the themes, so that they learn at the pace of the rest."""
 _UNKNOWN = -100
 
 States = Mapping[str, tuple[np.ndarray, np.ndarray]]
@@ -28,19 +30,21 @@ class Net(torch.nn.Module):
         outputs = THEME.start + 1 + len(themes())
         self.token, self.whole = torch.nn.Linear(size, WIDTH), torch.nn.Linear(size + rules, WIDTH)
         self.answer = torch.nn.Linear(3 * WIDTH, outputs)
+        self.word, self.vector = (torch.nn.Linear(size, outputs - THEME.start) for _ in range(2))
+        torch.nn.init.zeros_(self.vector.weight)
         # Written sentences have base rates of their own. This is not shipped.
         self.written = torch.nn.Parameter(torch.zeros(outputs))
 
     def forward(self, tokens: torch.Tensor, present: torch.Tensor, whole: torch.Tensor) -> torch.Tensor:
         present = present & (torch.rand(present.shape) > 0.12)
         present[:, 0] = True
-        tokens = (
-            self.token(tokens * functional.dropout(torch.ones_like(tokens[:, :1]), 0.25)).relu() * present[..., None]
-        )
-        pooled = [tokens.amax(1) / 2, tokens.sum(1) / present.sum(1, keepdim=True)]
-        return self.answer(
-            functional.dropout(torch.cat([*pooled, self.whole(functional.dropout(whole, 0.25)).relu()], 1), 0.3)
-        )
+        tokens = tokens * functional.dropout(torch.ones_like(tokens[:, :1]), 0.22)
+        whole = functional.dropout(whole, 0.25)
+        hidden = self.token(tokens).relu() * present[..., None]
+        pooled = [hidden.amax(1) / 2, hidden.sum(1) / present.sum(1, keepdim=True), self.whole(whole).relu()]
+        votes = self.word(tokens).masked_fill(~present[..., None], -1e4).amax(1)
+        direct = _DIRECT * (votes + self.vector(whole[:, : tokens.shape[2]]))
+        return self.answer(functional.dropout(torch.cat(pooled, 1), 0.3)) + functional.pad(direct, (THEME.start, 0))
 
 
 class Lessons:
@@ -59,6 +63,7 @@ class Lessons:
                 functional.pad(vectors.std(0), (0, rules.shape[1]), value=1),
             ),
         }
+        self.scales |= {"word": self.scales["token"], "vector": (vectors.mean(0), vectors.std(0))}
         self.whole = (torch.cat([vectors, rules], 1) - self.scales["whole"][0]) / self.scales["whole"][1]
         binary = [[r.lasting, r.plain, r.alone, r.scope and r.scope == "user"] for r in rows]
         self.binary = torch.tensor(np.array(binary, float), dtype=torch.float)
@@ -70,6 +75,8 @@ class Lessons:
         self.written = torch.tensor([not row.person for row in rows])
         self.plentiful = np.array([_is_plentiful(row) for row in rows])
         self.weights = torch.tensor([_weight(row) * (_PLENTIFUL if _is_plentiful(row) else 1) for row in rows])
+        # At their true share, the sentences on no theme would drown the rest. The blend sets the base rate again.
+        self.theme_weights = torch.tensor([row.weight * (2 if row.person and row.theme else 1) for row in rows])
 
     def fit(self, held_out: int | None, networks: int) -> dict[str, np.ndarray]:
         """So many networks, side by side, with the scaling folded into their first layers."""
@@ -80,6 +87,9 @@ class Lessons:
             weight = torch.cat([getattr(net, name).weight for net in nets]) / deviation
             fitted[f"{name}.weight"] = weight
             fitted[f"{name}.bias"] = torch.cat([getattr(net, name).bias for net in nets]) - weight @ mean
+        for part in ("weight", "bias"):
+            fitted[f"word.{part}"] *= _DIRECT
+            fitted[f"vector.{part}"] = _DIRECT * torch.stack(fitted[f"vector.{part}"].chunk(networks)).mean(0)
         parts = [net.answer.weight.split(WIDTH, 1) for net in nets]
         fitted["answer.weight"] = torch.cat([part for same in zip(*parts, strict=True) for part in same], 1) / networks
         fitted["answer.bias"] = sum(net.answer.bias for net in nets) / networks
@@ -114,9 +124,10 @@ class Lessons:
             outputs[:, : PERSONAL + 1], targets.nan_to_num(), reduction="none"
         )
         loss = (binary * ~targets.isnan()) @ torch.tensor([1.0, 1.0, 1.5, 0.4])
-        for name, place, share in (("kind", KIND, 0.4), ("lure", LURE, 0.3), ("theme", THEME, 1.0)):
+        for name, place, share in (("kind", KIND, 0.4), ("lure", LURE, 0.3)):
             loss += share * functional.cross_entropy(outputs[:, place], self.classes[name][batch], reduction="none")
-        return (loss * self.weights[batch]).mean()
+        on_theme = functional.cross_entropy(outputs[:, THEME], self.classes["theme"][batch], reduction="none")
+        return (loss * self.weights[batch] + on_theme * self.theme_weights[batch]).mean()
 
 
 def _is_plentiful(row: Row) -> bool:
@@ -126,4 +137,4 @@ def _is_plentiful(row: Row) -> bool:
 
 
 def _weight(row: Row) -> float:
-    return row.weight * (1.0 if row.person else 0.6 if row.lasting is None else 0.2)
+    return row.weight * (1.0 if row.person else 0.3 if row.lasting is None else 0.2)

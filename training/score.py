@@ -8,18 +8,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from habitus.extractors.detect.features import sentence_features
+from habitus.extractors.detect.filter import Filter, shortlist
 from habitus.extractors.detect.network import ALONE, Network
-from habitus.extractors.detect.scorer import Filter, blend_features, shortlist
+from habitus.extractors.detect.scorer import blend_features, theme_of
 from habitus.extractors.embedding.encoder import Encoder, Vectors
+from habitus.extractors.language.catalogue import themes
 from training.corpus import FOLDS, Corpus
 from training.linear import fit_filter, regress
 from training.network import Lessons
 
-FILTER_PASSES = 0.24
+FILTER_PASSES = 0.13
 """Of a history's sentences. This sets the cost of a first import."""
-HINTS = 0.12
+HINTS = 0.11
 """The share of them that is kept as evidence."""
-STANDING_ALONE = 0.6
+STANDING_ALONE = 0.7
 """Of the sentences that pass for standing alone, the share that is labelled so. The best-scoring do better."""
 NETWORKS = 3
 
@@ -63,22 +65,24 @@ def fit_score(encoder: RememberingEncoder, corpus: Corpus, networks: int = NETWO
 def calibrate(encoder: RememberingEncoder, corpus: Corpus, folds: list[Fitted]) -> Fitted:
     """Fit the blend and the thresholds, on outputs of weights that never saw the sentence's person."""
     filters, networks = list(map(Filter, folds)), list(map(Network, folds))
-    messages = [(fold, m, filters[fold].logits(m.parsed)) for _, fold, found in corpus.histories for m in found]
-    every = [logit for *_, logits in messages for logit in logits]
+    messages = [(fold, m, filters[fold].glances(m.parsed)) for _, fold, found in corpus.histories for m in found]
+    every = [glance.promise for *_, glances in messages for glance in glances]
     least = float(np.quantile(every, 1 - FILTER_PASSES))
-    rows, features, alone = [], [], []
-    for fold, message, logits in messages:
-        for at in shortlist(message.parsed, logits, least):
-            rows.append(row := message.rows[at])
+    features, targets, weights, alone = [], [], [], []
+    for fold, message, glances in messages:
+        for at in shortlist(message.parsed, glances, least):
+            row = message.rows[at]
             [states] = encoder.states([row.sentence.reading.text])
             output = networks[fold].outputs(*states, sentence_features(row.sentence))
-            features.append(blend_features(output, message.parsed, logits, at))
+            features.append(blend_features(output, message.parsed, glances, at))
+            targets.append([row.lasting, row.theme == list(themes())[theme_of(output, glances[at])[0]]])
+            weights.append(row.weight)
             alone += [] if row.alone is None else [(output[ALONE], row.alone)]
     given = np.array(features, float)
-    blend = regress(given, np.array([row.lasting for row in rows]), np.array([row.weight for row in rows]))
-    scores = np.sort(1 / (1 + np.exp(-given @ blend[:-1] - blend[-1])))
+    blends = np.array([regress(given, target, np.array(weights)) for target in np.array(targets, float).T])
+    scores = np.sort(1 / (1 + np.exp(-given @ blends[0, :-1] - blends[0, -1])))
     hint = scores[-min(int(HINTS * len(every)), len(scores))]
     logits, labels = np.array(sorted(alone, reverse=True)).T
     precise = np.flatnonzero(labels.cumsum() / np.arange(1, len(labels) + 1) >= STANDING_ALONE)
     thresholds = [least, hint, logits[precise[-1] if len(precise) else 0]]
-    return {"blend": blend.astype(np.float32), "thresholds": np.array(thresholds, np.float32)}
+    return {"blends": blends.astype(np.float32), "thresholds": np.array(thresholds, np.float32)}

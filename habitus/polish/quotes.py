@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from habitus.context import Context
+from habitus.extractors.detect.filter import Filter
 from habitus.extractors.detect.judge import obstacle_to
-from habitus.extractors.detect.scorer import Filter
 from habitus.extractors.embedding.weights import shipped_weights
 from habitus.extractors.history.worth import log_odds
 from habitus.extractors.language.message import Message, parse
@@ -96,7 +96,7 @@ def _other_sentences(
     event: Event, taken: list[Statement], scorer: Filter, project: str, device: str
 ) -> Iterator[Quote]:
     parsed = parse(Message(event.text))
-    for sentence, logit in zip(parsed.sentences, scorer.logits(parsed), strict=True):
+    for sentence, glance in zip(parsed.sentences, scorer.glances(parsed), strict=True):
         piece = sentence.piece
         if any(said.start < piece.end and piece.start < said.end for said in taken):
             continue
@@ -111,7 +111,7 @@ def _other_sentences(
                 score=0.0,
             )
             statement = statement_of(finding, event, "quoted", device)
-            yield Quote(quote_id(event.key, piece.start), statement, project, logit, None)
+            yield Quote(quote_id(event.key, piece.start), statement, project, glance.promise, None)
 
 
 def _is_open(said: Statement, memory: Memory | None) -> bool:

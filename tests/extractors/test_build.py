@@ -49,6 +49,35 @@ def test_a_restatement_adds_evidence_and_confidence():
     assert twice.confidence > once.confidence
 
 
+WEAK = {"strength": "hint", "by_score": True, "stands_alone": False, "score": 0.7, "scope": "project"}
+
+
+def on_mock_data(*texts):
+    return [statement(text, day, theme="no_mock_data", **WEAK) for day, text in enumerate(texts, 1)]
+
+
+def test_the_catalogue_does_not_repeat_a_rule_that_holds_already():
+    # They name a client, so they are no evidence for the general rule.
+    local = on_mock_data("why is shop.acme.io on fake data", "shop.acme.io shows mocks again")
+    assert standing(local) == [("Use real data and services, not mock or fake ones.", "active")]
+    general = statement("Never use fake data.", theme="no_mock_data")
+    assert standing([general, *local]) == [("Never use fake data.", "active")]
+    assert standing([general, *local], [rule("reject", 3, general)]) == [("Never use fake data.", "rejected")]
+    assert len(standing([general, *local], [rule("accept", 3, local[0])])) == 2
+
+
+def test_a_group_that_drifts_off_its_theme_leaves_the_pack():
+    said = on_mock_data("why is it fake", "those are mocks again")
+    others = [statement(f"it is slow {day}", day, **WEAK) for day in (3, 4, 5)]
+    links = {each.text: {said[0].text: "alike"} for each in others}
+
+    def wanted(statements):
+        [built] = build_memories(statements, [], {s.key: s.text for s in statements}, links)
+        return built.contender.wanted
+
+    assert (wanted(said), wanted(said + others)) == ("active", "candidate")
+
+
 def test_a_reversal_supersedes_and_keeps_the_history():
     old, new, back = memories([statement("tabs"), statement("spaces", 1), statement("tabs", 2)])
     assert [old.status, new.status, back.status] == ["superseded", "superseded", "active"]

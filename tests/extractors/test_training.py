@@ -16,7 +16,7 @@ def labelled(tmp_path_factory):
     examples, on_themes = tmp_path_factory.mktemp("examples"), tmp_path_factory.mktemp("themes")
     lines = (corpus.EXAMPLES / "en-casual.txt").read_text("utf-8")
     (examples / "en.txt").write_text(f"{lines}\n[none]\nping the quokka\n", "utf-8")
-    chosen = [(text, theme) for text, theme in corpus.read_themes() if theme in ("plan_first", "no_mock_data")]
+    chosen = [(text, theme) for text, theme, _ in corpus.read_themes() if theme in ("plan_first", "no_mock_data")]
     (on_themes / "en.txt").write_text("".join(f"[{theme}]\n+ {text}\n" for text, theme in chosen), "utf-8")
     return corpus.load(None, examples=examples, themes=on_themes)
 
@@ -57,5 +57,5 @@ def test_the_written_examples_do_not_contradict_each_other():
 
 
 def test_every_theme_has_examples_and_a_line_in_each_language():
-    assert {theme for _, theme in corpus.read_themes()} == {"", *themes()}
+    assert {theme for _, theme, _ in corpus.read_themes()} == {"", *themes()}
     assert all(theme.lines.keys() == {"en", "vi", "zh"} for theme in themes().values())

@@ -6,7 +6,7 @@ from habitus.extractors.history.worth import INBOX_ROWS, Contender, fitted, rank
 from tests.support.learning import learn
 from tests.support.records import say
 
-FAKE_DATA = ("stop adding fake data", "why is there mock data again?", "it has to come from the real database")
+FAKE_DATA = ("stop adding fake data", "why is there mock data again?", "it has to come from the database")
 
 
 def test_three_ways_of_saying_one_thing_are_one_memory(person):
@@ -26,6 +26,23 @@ def test_a_group_spans_languages(person):
 def test_the_opposite_wish_is_not_grouped(person):
     person.says("stop adding mock data", "add mock data for the demo", "use tabs not spaces", "use spaces not tabs")
     assert all(len(memory.evidence) == 1 for memory in person.habitus.memories(["active", "candidate", "superseded"]))
+
+
+def test_the_catalogue_words_a_clear_wish_that_does_not_read_as_a_line(person):
+    person.says("ugh please NO emojis in these!!")
+    [memory] = person.habitus.memories(["active", "candidate"])
+    assert (memory.text, memory.worded_by) == ("Don't use emojis.", "habitus")
+    assert [evidence.quote for evidence in memory.evidence] == ["ugh please NO emojis in these!!"]
+
+
+def test_the_catalogue_never_words_the_opposite_wish(person):
+    person.says("ugh please put more emojis in these!!")
+    assert "Don't use emojis." not in person.having("active") + person.having("candidate")
+
+
+def test_a_system_is_never_guessed_from_words_that_name_none(person):
+    person.says("I am using a window manager on my machine.", "my machine has a different terminal", "I use zsh here")
+    assert not [line for line in person.having("active") + person.having("candidate") if line.startswith("I work on")]
 
 
 def test_a_second_project_makes_it_general(person):

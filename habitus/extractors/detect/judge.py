@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from habitus.extractors.compare.meaning import meaning_of
 from habitus.extractors.detect.choices import chosen_option
 from habitus.extractors.detect.habits import is_about_method
 from habitus.extractors.detect.scorer import Estimate, Thresholds
+from habitus.extractors.language.catalogue import themes
 from habitus.extractors.language.describe import finding_of, stated_kind, stated_scope
 from habitus.extractors.language.message import BARE_HEADING_CHARS, Parsed, Sentence
 from habitus.extractors.language.retractions import retraction_in
@@ -21,10 +23,11 @@ _AGREED_SCORE = 0.5
 _HOPELESS = {"go_ahead", "reported", "quotation"}
 _PERSONAL = 0.8
 """A memory that wrongly follows the person steers every project, so the model must be sure."""
+_SURELY_ON_THEME = 0.65
 _ASIDE = 2
 _SHORT_MESSAGE = 6
 """A message of more sentences may be an unmarked paste."""
-_SHORT_BYTES, _TANGLED = 50, -1.5
+_SHORT_BYTES, _TANGLED = 50, -1.7
 
 
 @dataclass
@@ -81,6 +84,7 @@ def judge(parsed: Parsed, sentence: Sentence, estimate: Estimate | None, limits:
         and not _inside_a_template(parsed, sentence, plain),
         "scope_guessed": settled is None,
         "theme": estimate and estimate.theme,
+        "states_theme": _states_theme(reading, estimate),
         "about_method": about_method,
         "maybe_pasted": piece.suspect,
         "corrects": reading.has("correction"),
@@ -133,7 +137,7 @@ def _strength(
     if score >= limits.active:
         reasons.append("its score is high enough to keep it, unless many better lines crowd it out")
         return "active"
-    undecided = reading.doubts & {"question", "trial", "product"}
+    undecided = reading.doubts & {"question", "trial", "one_step", "product"}
     vague_rule = reading.has("standing", "always") and reading.doubts == {"vague"}
     if reading.explicit or vague_rule or (score >= limits.candidate and not undecided):
         reasons.append("its score is high enough for the inbox, not for the pack")
@@ -143,6 +147,13 @@ def _strength(
         reasons.append("it counts as evidence if you say the like again")
         return "hint"
     return None
+
+
+def _states_theme(reading: Reading, estimate: Estimate | None) -> bool:
+    """The network knows a theme's words better than its direction, so the polarity must match too."""
+    if not (estimate and estimate.theme) or estimate.on_theme < _SURELY_ON_THEME or reading.doubts - {"product", "bug"}:
+        return False
+    return meaning_of(reading.text).negative == meaning_of(themes()[estimate.theme].lines["en"]).negative
 
 
 def obstacle_to(parsed: Parsed, sentence: Sentence) -> str | None:

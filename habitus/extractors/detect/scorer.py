@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from habitus.extractors.detect.features import context_features, ngrams, sentence_features
-from habitus.extractors.detect.network import ALONE, KIND, KINDS, LASTING, PERSONAL, PLAIN, THEME, Network, Weights
+from habitus.extractors.detect.features import sentence_features
+from habitus.extractors.detect.filter import Filter, Glance, shortlist
+from habitus.extractors.detect.network import (
+    ALONE,
+    KIND,
+    KINDS,
+    LASTING,
+    PERSONAL,
+    PLAIN,
+    THEME,
+    Network,
+    Weights,
+    best_theme,
+)
 from habitus.extractors.embedding.encoder import Encoder, Vectors
 from habitus.extractors.history.worth import chance, fitted
 from habitus.extractors.language.catalogue import themes
@@ -18,11 +29,7 @@ from habitus.extractors.language.message import Parsed, Sentence
 from habitus.extractors.language.standing_alone import clauses_that_may_stand, flaw_of
 from habitus.memory import Kind
 
-MOST_SCORED = 8
-"""Of one message's sentences, only so many of the likeliest reach the model."""
-_BRIEF_BYTES, _BRIEF_BONUS = 80, 1.2
-"""A brief message costs the model little and gives the filter few words to go by, so it passes more easily."""
-_ON_THEME, _RULE_ON_THEME = 0.4, 0.8
+_ON_THEME, _RULE_ON_THEME = 0.45, 0.75
 """A plain rule takes in all the weak evidence on its theme, so there the network must be surer."""
 _HARDER = 0.8
 """The bar for reading as a line is this much higher for a clause, and outside English: few of those were labelled."""
@@ -41,6 +48,8 @@ class Estimate:
     """By how much it, or its `clause`, clears the bar for reading as a line, in log-odds."""
     clause: str | None = None
     theme: str | None = None
+    on_theme: float = 0.0
+    """The chance that `theme` is right."""
     moved: float = 0.0
     """How much of `lasting` is due to the person's verdicts."""
 
@@ -51,69 +60,56 @@ class Thresholds(NamedTuple):
     active: float
 
 
-class Filter:
-    def __init__(self, weights: Weights) -> None:
-        self._ngrams = dict(zip(weights["filter.hashes"].tolist(), weights["filter.ngrams"].tolist(), strict=True))
-        *self._features, self._bias = weights["filter.features"].tolist()
-
-    def logits(self, parsed: Parsed) -> list[float]:
-        return list(map(self._logit, parsed.sentences, context_features(parsed)))
-
-    def _logit(self, sentence: Sentence, context: list[float]) -> float:
-        grams = ngrams(sentence)
-        words = math.fsum(self._ngrams.get(gram, 0.0) for gram in grams) / math.sqrt(len(grams))
-        rules = sum(w * x for w, x in zip(self._features, sentence_features(sentence) + context, strict=True) if x)
-        return float(words + rules + self._bias)
+def theme_of(output: Vectors, glance: Glance) -> tuple[int, float]:
+    """As `best_theme`. The network and the words err differently, so their mean is far better than either."""
+    return best_theme((output[THEME] + glance.themes) / 2)
 
 
-def shortlist(parsed: Parsed, logits: Sequence[float], least: float) -> list[int]:
-    """The sentences that are worth the model's time."""
-    explicit = [index for index, each in enumerate(parsed.sentences) if each.reading.explicit]
-    if len(parsed.message.text.encode(errors="replace")) <= _BRIEF_BYTES:
-        least -= _BRIEF_BONUS
-    likely = sorted((index for index, logit in enumerate(logits) if logit >= least), key=lambda index: -logits[index])
-    return sorted({*explicit, *likely[:MOST_SCORED]})
-
-
-def theme_chances(output: Vectors) -> Vectors:
-    odds = np.exp(output[THEME] - output[THEME].max())
-    return np.asarray((odds / odds.sum())[1:], np.float32)
-
-
-def blend_features(output: Vectors, parsed: Parsed, logits: Sequence[float], index: int) -> list[float]:
+def blend_features(output: Vectors, parsed: Parsed, glances: Sequence[Glance], index: int) -> list[float]:
     """Memories come in clusters, so the best of the other sentences counts. A long message has good ones by luck."""
-    others = [*logits[:index], *logits[index + 1 :]]
-    own = [output[LASTING], output[PLAIN], theme_chances(output).max(), logits[index]]
-    return [*own, max(others, default=0.0), not others, math.log(len(logits)), parsed.sentences[index].reading.explicit]
+    others = [each.lasting for at, each in enumerate(glances) if at != index]
+    on_theme = theme_of(output, glances[index])[1]
+    own = [output[LASTING], output[PLAIN], on_theme, chance(on_theme), glances[index].lasting]
+    return [
+        *own,
+        max(others, default=0.0),
+        not others,
+        math.log(len(glances)),
+        parsed.sentences[index].reading.explicit,
+    ]
+
+
+def _accepted_theme(sentence: Sentence, place: int, likelihood: float) -> str | None:
+    name, reading = list(themes())[place], sentence.reading
+    sure = likelihood >= (_RULE_ON_THEME if reading.explicit else _ON_THEME)
+    return name if sure and re.search(themes()[name].needs, reading.text, re.IGNORECASE) else None
 
 
 class LearnedScorer:
     def __init__(self, encoder: Callable[[], Encoder], weights: Weights) -> None:
-        self._encoder, self._blend = encoder, weights["blend"]
+        self._encoder, self._blends = encoder, weights["blends"]
         self._filter, self._network = Filter(weights), Network(weights)
-        self._least_logit, hint, self._least_alone = weights["thresholds"].tolist()
+        self._least, hint, self._least_alone = weights["thresholds"].tolist()
         self.thresholds = Thresholds(hint, fitted().candidate, fitted().active)
 
     def estimate(self, messages: Sequence[Parsed]) -> list[list[Estimate | None]]:
         """None for a sentence that the filter dropped."""
         estimates: list[list[Estimate | None]] = [[None] * len(parsed.sentences) for parsed in messages]
-        logits = [self._filter.logits(parsed) for parsed in messages]
-        passed = [
-            (n, at) for n, parsed in enumerate(messages) for at in shortlist(parsed, logits[n], self._least_logit)
-        ]
+        glances = [self._filter.glances(parsed) for parsed in messages]
+        passed = [(n, at) for n, parsed in enumerate(messages) for at in shortlist(parsed, glances[n], self._least)]
         outputs = self._outputs([messages[number].sentences[at] for number, at in passed])
         for (number, at), output in zip(passed, outputs, strict=True):
-            parsed, on_themes = messages[number], theme_chances(output)
-            logit = self._blend @ [*blend_features(output, parsed, logits[number], at), 1.0]
+            parsed, (theme, _) = messages[number], theme_of(output, glances[number][at])
+            logits = self._blends @ [*blend_features(output, parsed, glances[number], at), 1.0]
             # Rounded, so that the last bits of a machine's arithmetic do not show.
-            lasting, personal = (round(chance(float(value)), 3) for value in (logit, output[PERSONAL]))
-            least = _RULE_ON_THEME if parsed.sentences[at].reading.explicit else _ON_THEME
+            lasting, on_theme, personal = (round(chance(float(value)), 3) for value in (*logits, output[PERSONAL]))
             estimate = Estimate(
                 lasting,
                 KINDS[int(output[KIND].argmax())],
                 personal,
                 alone=self._alone(parsed.sentences[at], output),
-                theme=list(themes())[int(on_themes.argmax())] if on_themes.max() >= least else None,
+                theme=_accepted_theme(parsed.sentences[at], theme, on_theme),
+                on_theme=on_theme,
             )
             estimates[number][at] = self._cut(parsed.sentences[at], estimate, output)
         return estimates

@@ -34,6 +34,8 @@ def build_memories(
     for group in groups.all:
         if group.replaced_by:
             replaces[group.replaced_by].append(group.id)
+    for repeat in [other for group in groups.all for other in groups.covered_by(group) if not replaces[other]]:
+        repeat.status = None
     return [
         Built(
             group.memory(group.status, replaces[group], *groups.tensions(group)),
@@ -89,4 +91,6 @@ def _contender(group: MemoryBuilder) -> Contender | None:
         return None
     if group.status == "active" and (is_plain(group.lead) or group.is_habit):
         return None
-    return Contender(group.id, group.status, group.worth or group.lead.score, group.lead.project)
+    # Later evidence may have taken it off its theme, and left it with no quote that reads as a line.
+    wanted = group.status if group.readable else "candidate"
+    return Contender(group.id, wanted, group.worth or group.lead.score, group.lead.project)

@@ -37,7 +37,8 @@ class MemoryBuilder:
     """For a line that `polish` wrote, the quotes that bear it out. Another memory may hold them too."""
     texts: set[str] = field(default_factory=set)
     conversations: set[tuple[str, str]] = field(default_factory=set)
-    theme: str | None = None
+    themes: Counter[str] = field(default_factory=Counter)
+    """How many of its distinct texts are on each."""
     common_line: str | None = None
     """The catalogue's words for it, where they serve better than any quote."""
     worth: float = 0.0
@@ -55,6 +56,11 @@ class MemoryBuilder:
         """Whether `other` holds wherever this does, and elsewhere too."""
         covered = other.scope == "user" or (self.scope == "project" and self.project == other.project)
         return covered and other.realm in (None, self.realm) and (self.scope, self.realm) != (other.scope, other.realm)
+
+    @property
+    def theme(self) -> str | None:
+        """A plain rule keeps its own, whatever gathers round it."""
+        return (is_plain(self.lead) and self.lead.theme) or max(self.themes, key=self.themes.__getitem__, default=None)
 
     @property
     def firm(self) -> bool:
@@ -76,8 +82,9 @@ class MemoryBuilder:
     def add(self, statement: Statement, text: str) -> None:
         """`text` is the key of the statement's distinct text."""
         self.statements.append(statement)
+        if statement.theme and text not in self.texts:
+            self.themes[statement.theme] += 1
         self.texts.add(text)
-        self.theme = self.theme or statement.theme
         if statement.habit_forming:
             self.conversations.add((statement.tool, statement.session))
         # Words that the person accepted are not swapped for ones they have not seen.
@@ -137,7 +144,8 @@ class MemoryBuilder:
         on_theme = [s for s in typed if s.theme == self.theme]
         # The same words five times may be a task that recurs. A theme shows in other words, in other messages.
         varied = min(len({s.message for s in on_theme}), len({s.text.lower() for s in on_theme})) > 1
-        if self.theme in themes() and varied and 2 * len(on_theme) >= len(typed):
+        stated = not self.readable and any(s.states_theme for s in on_theme)
+        if self.theme in themes() and (varied or stated) and 2 * len(on_theme) >= len(typed):
             lines = themes()[self.theme].lines
             [(language, _)] = Counter(main_language(s.text) for s in on_theme).most_common(1)
             self.common_line = lines.get(language, lines["en"])

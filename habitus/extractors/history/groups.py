@@ -34,8 +34,8 @@ class Groups:
         text = self._texts[statement.key]
         group.add(statement, text)
         self._by_text[text][group] = None
-        if group.theme:
-            self._by_theme[group.theme][group] = None
+        if statement.theme:
+            self._by_theme[statement.theme][group] = None
         if statement.key not in self._holder:
             self._in_message[statement.message].append(statement)
         self._holder[statement.key] = group
@@ -47,8 +47,8 @@ class Groups:
         group.cited += other.cited
         for text in other.texts:
             del self._by_text[text][other]
-        if other.theme:
-            del self._by_theme[other.theme][other]
+        for holders in self._by_theme.values():
+            holders.pop(other, None)
         for earlier in self.all:
             if earlier.replaced_by is other:
                 earlier.replaced_by = group
@@ -107,6 +107,18 @@ class Groups:
                 conflicts.append(other.id)
         return conflicts, overrides
 
+    def covered_by(self, group: MemoryBuilder) -> list[MemoryBuilder]:
+        """The lesser memories that would only repeat it, in the catalogue's words, where it holds already."""
+        if not (group.theme and (group.common_line or group.firm)) or group.status in (None, "superseded"):
+            return []
+        return [
+            other
+            for other in self._by_theme[group.theme]
+            if other.theme == group.theme and other.common_line and other.status in ("active", "candidate")
+            if not (other.accepted or other.demoted or other.scope_chosen or other.pinned)
+            if group.realm in (None, other.realm) and group.binds(other.project) and _standing(group) > _standing(other)
+        ]
+
     def _relation(self, statement: Statement, group: MemoryBuilder) -> Relation | None:
         """Judged against the memory's own words, so that a chain of near likenesses cannot drift."""
         text, lead = self._texts[statement.key], self._texts[group.lead.key]
@@ -130,6 +142,10 @@ class Groups:
             return relation
         rivals = group.theme in themes() and statement.theme in family_of(group.theme)
         return "unsure" if rivals and (group.common_line or not is_plain(statement)) else None
+
+
+def _standing(group: MemoryBuilder) -> tuple[bool, bool, bool, float, str]:
+    return group.status != "candidate", group.status == "rejected", group.firm, group.worth, group.id
 
 
 def _within_reach(statement: Statement, group: MemoryBuilder) -> bool:

@@ -12,6 +12,8 @@ from habitus.extractors.language.files import search
 from habitus.extractors.language.rules import read
 from habitus.model import Statement
 
+_LEAST_LEAD = 0.4
+
 
 class Hearing:
     def __init__(self, groups: Groups) -> None:
@@ -99,14 +101,16 @@ class Hearing:
         ]
         if meant:
             retired = max(meant, key=lambda group: (group.status == "active", max(s.at for s in group.statements)))
-            retired.status = "superseded"
+            for group in (retired, *self.groups.covered_by(retired)):
+                group.status = "superseded"
 
 
 def _is_enough_for_a_pack(group: MemoryBuilder) -> bool:
     if group.demoted or not group.readable:
         return False
-    repeated = len(group.statements) > 1 and group.worth >= fitted().active
-    return repeated or group.is_habit or group.lead.strength == "active"
+    # The line must itself say something lasting, and not merely read well beside the sentences that do.
+    worded = bool(group.common_line) or (len(group.statements) > 1 and group.lead.score >= _LEAST_LEAD)
+    return (worded and group.worth >= fitted().active) or group.is_habit or group.lead.strength == "active"
 
 
 def _is_enough_for_the_inbox(group: MemoryBuilder, statement: Statement) -> bool:

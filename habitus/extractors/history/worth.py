@@ -48,9 +48,10 @@ def fitted() -> Fitted:
 def repetition(statements: Collection[Statement]) -> list[float]:
     """How far it was repeated: in conversations, in wordings, in projects, over days, and to correct the assistant."""
     days = (max(s.at for s in statements) - min(s.at for s in statements)).days
+    wordings = {s.text.lower(): s.score for s in sorted(statements, key=lambda s: s.score)}.values()
     return [
         math.log(len({(s.tool, s.session) for s in statements})),
-        math.log(len({s.text.lower() for s in statements})),
+        math.log1p(sum(wordings) - max(wordings)),
         math.log(len({s.project for s in statements})),
         math.log1p(days),
         any(s.corrects for s in statements),

@@ -17,6 +17,8 @@ class Theme(NamedTuple):
     personal: bool
     family: str
     """Shared by two themes that rule each other out."""
+    needs: str
+    """A pattern that all its evidence must match."""
 
 
 @cache
@@ -28,6 +30,7 @@ def themes() -> dict[str, Theme]:
             entry.get("kind", "preference"),
             entry.get("personal", False),
             entry.get("against", name),
+            entry.get("needs", ""),
         )
         for name, entry in entries.items()
     }
