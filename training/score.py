@@ -19,7 +19,7 @@ from training.network import Lessons
 
 FILTER_PASSES = 0.13
 """Of a history's sentences. This sets the cost of a first import."""
-HINTS = 0.11
+HINTS = 0.095
 """The share of them that is kept as evidence."""
 STANDING_ALONE = 0.7
 """Of the sentences that pass for standing alone, the share that is labelled so. The best-scoring do better."""

@@ -143,7 +143,7 @@ def _strength(
         reasons.append("its score is high enough for the inbox, not for the pack")
         return "candidate"
     reasons.append("its score is too low" if estimate else "the cheap filter sees nothing lasting in it")
-    if about_method or score >= limits.hint or (estimate and estimate.theme):
+    if about_method or score >= limits.hint:
         reasons.append("it counts as evidence if you say the like again")
         return "hint"
     return None
