@@ -20,7 +20,7 @@ from filelock import FileLock
 from habitus.errors import ModelUnavailableError
 from habitus.extractors.embedding.loading import open_model
 from habitus.extractors.embedding.models import DETAILS, GRAPH, WORDS, export_folder, is_default_model, unavailable
-from habitus.extractors.embedding.runtime import Runtime
+from habitus.extractors.embedding.runtime import Runtime, save_optimised
 from habitus.extractors.embedding.tokens import save_tokenizer
 from habitus.system.files import write_atomic
 
@@ -57,10 +57,11 @@ def _convert(loaded: Any, folder: Path, *, with_middle: bool) -> dict[str, int |
     save_tokenizer(loaded.tokenizer.backend_tokenizer.to_str(), folder)
     np.save(folder / WORDS, loaded[0].auto_model.get_input_embeddings().weight.detach().half().numpy())
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        exact = Path(scratch, GRAPH)
+        exact, small = Path(scratch, "exact.onnx"), Path(scratch, "small.onnx")
         _trace(loaded, exact, with_middle)
         # With the eighth bit of a weight, sums overflow on processors that lack VNNI.
-        quantize_dynamic(exact, folder / GRAPH, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(exact, small, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        save_optimised(small, folder / GRAPH)
     most_tokens = min(loaded.max_seq_length, 512)
     found = np.array([outputs[0] for outputs in Runtime(folder, most_tokens).run(_SAMPLES)])
     if ((found * wanted).sum(1) / np.linalg.norm(found, axis=1)).min() < _LEAST_COSINE:

@@ -12,7 +12,7 @@ from habitus.errors import ModelUnavailableError
 DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 """The commit of the default model that the shipped weights were fitted on."""
 GRAPH, WORDS, DETAILS = "model.onnx", "words.npy", "details.json"
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 3
 
 
 def is_default_model(model: str) -> bool:
