@@ -39,7 +39,7 @@ class ExclusionFilter:
         """`event` is cleaned; `folder` is the working directory that its log gave."""
         if event.tool in self._settings.exclude_tools or self._excludes(folder, event.project):
             return EXCLUDED
-        if folder and PureWindowsPath(folder).name.startswith(POLISH_FOLDER):
+        if folder and POLISH_FOLDER in folder and PureWindowsPath(folder).name.startswith(POLISH_FOLDER):
             return "a run of `habitus polish`"
         exclusion = self._by_message.get(event.key) or next(
             (exclusion for exclusion in self._exclusions if exclusion.covers(event)), None

@@ -58,7 +58,7 @@ def credential_spans(text: str, *, about_access: bool | None = None) -> Iterator
         start, word = found.start(), found[0].rstrip(".?")
         if word.startswith(("*", "_")) and word.endswith(word[0]):
             start, word = start + len(word) - len(word.lstrip(word[0])), word.strip(word[0])
-        after_user = about_access is None and _compiled(_AFTER_USER).search(text, max(start - 60, 0), start)
+        after_user = about_access is None and _follows_user(text, start)
         is_plain = word.isalpha() and (len(word) < 12 or word[1:].islower())
         if text[start - 1 : start] == "\\" or (is_plain and not after_user):
             continue
@@ -94,6 +94,12 @@ def looks_like_credential(word: str, *, about_access: bool = False) -> bool:
         )
     mixed_case = re.search("[a-z]", plain) and re.search("[A-Z]", plain)
     return bool(has_sign and mixed_case and len(word) >= 8 and not re.fullmatch(r"[\w.-]++#L?\d++", plain))
+
+
+def _follows_user(text: str, start: int) -> bool:
+    # Few words pass the first test, which spares them the pattern.
+    after_mark = text.endswith((" / ", ":", " / \n", ":\n"), 0, start)
+    return after_mark and bool(_compiled(_AFTER_USER).search(text, max(start - 60, 0), start))
 
 
 def _is_mixed(word: str) -> bool:

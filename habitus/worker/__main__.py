@@ -10,8 +10,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from habitus.config import settings_of
 from habitus.store.db.locks import try_lock
 from habitus.store.store import Store
@@ -29,8 +27,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     # The model's threads need the interpreter between two runs, and would wait 5 ms for it each time.
     sys.setswitchinterval(0.0005)
-    with suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    _lower_priority()
     lock = try_lock(paths, LOCK, wait=0.3)
     if lock is None:
         return
@@ -42,6 +39,17 @@ def main() -> None:
         raise
     # Tearing the libraries down takes a while, during which the next worker would wait for the lock.
     os._exit(0)
+
+
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        import psutil
+
+        with suppress(psutil.Error):
+            psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, 0, 10)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import PureWindowsPath
 
 from habitus.errors import HabitusError, ModelUnavailableError
@@ -109,7 +109,7 @@ class Learner:
             before=replies[0].text[-_BEFORE_CHARS:] if replies else "",
             headless=event.headless and not trust_headless,
             project_name=PureWindowsPath(event.project).name if event.project else None,
-            topic=topic_before(journal, event),
+            topic=cache(partial(topic_before, journal, event)),
             previous=tuple(earlier.text for earlier in previous),
         )
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from habitus.extractors.language.files import captured, search
 from habitus.extractors.language.private_names import private_name_in
 from habitus.extractors.language.rules import Reading, read
@@ -20,7 +22,8 @@ def describe(text: str, kind: Kind | None = None) -> Finding:
     )
 
 
-def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str = "") -> Finding:
+def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str | Callable[[], str] = "") -> Finding:
+    about = "" if kind != "decision" else topic() if callable(topic) else topic
     return Finding(
         start=0,
         end=len(reading.text),
@@ -30,7 +33,7 @@ def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str = "") -> F
         strength="active",
         score=1.0,
         importance=_importance(reading, kind),
-        tags=tags_of(reading.text, topic if kind == "decision" else ""),
+        tags=tags_of(reading.text, about),
         profile=profile_of(reading, kind),
         revises=reading.has("revises"),
         corrects=reading.has("correction"),

@@ -11,6 +11,9 @@ from typing import Any
 
 from habitus.text.strings import normalize
 
+REMEMBERED = 4000
+"""How many texts' readings are kept. A batch's sentences are read to be judged, to be stored and to be compared."""
+
 _MACRO = re.compile(r"\{([a-z_]+)\}")
 _ACCENTED = re.compile("[à-ỹ]")
 _GROUP_NAME = re.compile(r"\(\?P<(\w+)>")
@@ -99,7 +102,7 @@ def languages() -> tuple[Language, ...]:
     return tuple(Language(tomllib.loads(path.read_text("utf-8"))) for path in paths if path.name.endswith(".toml"))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=REMEMBERED)
 def languages_of(text: str) -> tuple[Language, ...]:
     """Every language that may be in `text`, since people mix them."""
     return tuple(language for language in languages() if language.detect.search(text))
@@ -115,6 +118,7 @@ def search(name: str, text: str) -> re.Match[str] | None:
     return next((found for language in languages_of(text) if (found := language.pattern(name).search(text))), None)
 
 
+@lru_cache(maxsize=REMEMBERED)
 def respelled(text: str) -> str:
     """Lower case, single spaces and standard spelling."""
     plain = " ".join(text.lower().replace("’", "'").replace("**", "").split())

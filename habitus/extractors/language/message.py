@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from habitus.extractors.language.files import main_language
@@ -21,8 +22,8 @@ class Message:
     headless: bool = False
     """A script may have written it, so it gives no more than candidates."""
     project_name: str | None = None
-    topic: str = ""
-    """The start of the conversation's first typed message."""
+    topic: str | Callable[[], str] = ""
+    """What the conversation is about, or a way to find that out: only a decision needs it."""
     previous: tuple[str, ...] = ()
     """The person's last few typed messages in the conversation."""
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
-from habitus.extractors.language.files import languages_of, respelled, search
+from habitus.extractors.language.files import REMEMBERED, languages_of, respelled, search
 from habitus.extractors.language.wording import lasting_part
 
 EXPLICIT = {
@@ -96,6 +97,7 @@ class Reading:
         ]
 
 
+@lru_cache(maxsize=REMEMBERED)
 def read(sentence: str) -> Reading:
     sentence = sentence[:_READ_CHARS]
     text = lasting_part(sentence)

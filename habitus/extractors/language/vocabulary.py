@@ -6,12 +6,20 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from habitus.extractors.language.files import Language, languages, languages_of, listed, respelled, topic_file
+from habitus.extractors.language.files import (
+    REMEMBERED,
+    Language,
+    languages,
+    languages_of,
+    listed,
+    respelled,
+    topic_file,
+)
 from habitus.text.strings import CJK, normalize
 
 _NUMBER = rf"\d+(?:\.\d+)*(?:(?![^\W{CJK}])|(?=(?:[ap]m|[kmgt]b|ms|px|[ghms])(?![a-z0-9])))"
@@ -45,6 +53,7 @@ class Topic:
     values: frozenset[str]
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     if whole := _UNSTEMMED.fullmatch(word):
         return whole[1]
@@ -117,7 +126,12 @@ def _phrases(spoken: tuple[Language, ...]) -> dict[tuple[str, ...], tuple[str, s
 
 def words_of(text: str) -> list[Word]:
     """The longest listed phrase wins."""
-    text = _REDACTED.sub(" ", text[:_READ_CHARS])
+    return list(_words_of(text[:_READ_CHARS]))
+
+
+@lru_cache(maxsize=REMEMBERED // 4)
+def _words_of(text: str) -> list[Word]:
+    text = _REDACTED.sub(" ", text)
     table = _phrases(languages_of(text))
     said = _TOKEN.findall(respelled(text))
     stems = tuple(map(stem, said))
@@ -125,7 +139,9 @@ def words_of(text: str) -> list[Word]:
     words: list[Word] = []
     at = 0
     while at < len(said):
-        size = next((n for n in range(min(_LONGEST_PHRASE, len(said) - at), 0, -1) if stems[at : at + n] in table), 0)
+        size = min(_LONGEST_PHRASE, len(said) - at)
+        while size and stems[at : at + size] not in table:
+            size -= 1
         if (
             size == 1
             and said[at] in names

@@ -30,11 +30,11 @@ def keywords(query: str) -> list[str]:
     return list(dict.fromkeys(words))[:_MOST_PHRASES]
 
 
-def match_query(query: str, *, every: bool) -> str | None:
+def match_query(query: str, *, every: bool, finished: bool = False) -> str | None:
     """An FTS5 expression for every word of `query`, or for any. Only quoted words reach it, never its operators."""
     words = keywords(query)
     phrases = [f'"{searchable(word)}"' for word in words]
-    # The last word may be half typed.
-    if words and len(words[-1]) > 1 and words[-1].isascii():
+    # The last word may be half typed. To match its start, SQLite reads every entry of each word that starts so.
+    if not finished and words and len(words[-1]) > 1 and words[-1].isascii():
         phrases[-1] += "*"
     return (" AND " if every else " OR ").join(phrases) or None

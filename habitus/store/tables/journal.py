@@ -140,7 +140,8 @@ class Journal:
 
     def typed_starting(self, opening: str, limit: int = 50) -> list[Event]:
         """The typed messages that start with exactly these words, oldest first."""
-        if not (match := match_query(opening[:200].rpartition(" ")[0] or opening[:200], every=True)):
+        whole_words = opening[:200].rpartition(" ")[0]
+        if not (match := match_query(whole_words or opening[:200], every=True, finished=bool(whole_words))):
             return []
         sql = f"""{_SELECT} JOIN event_words w ON w.rowid = e.id
                   WHERE event_words MATCH ? AND e.role = 'human' AND substr(e.text, 1, ?) = ? ORDER BY e.at LIMIT ?"""

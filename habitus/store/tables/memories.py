@@ -212,8 +212,10 @@ class Memories:
         )
         if number is not None:
             texts = dict.fromkeys([memory.text, *memory.tags, *(evidence.quote for evidence in memory.evidence[-10:])])
-            sql = "INSERT OR REPLACE INTO memory_words (rowid, words) VALUES (?, ?)"
-            self._db.run(sql, number, searchable("\n".join(texts)))
+            words = searchable("\n".join(texts))
+            # Erasing words from the index takes long, and most changes leave them as they are.
+            if words != self._db.value("SELECT words FROM memory_words WHERE rowid = ?", number):
+                self._db.run("INSERT OR REPLACE INTO memory_words (rowid, words) VALUES (?, ?)", number, words)
         return number is not None
 
     def _where(self, where: str, *values: object) -> list[Memory]:
