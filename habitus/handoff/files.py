@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import unicodedata
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+from habitus.system.quick_hash import sha256_hex
 
 FOLDER, MARKDOWN, TWIN = ".habitus", "HANDOFF.md", "handoff.json"
 _LARGEST = 20 << 20
@@ -41,7 +42,7 @@ class HandoffFiles:
 
 
 def digest(content: bytes) -> str:
-    return sha256(content).hexdigest()[:32]
+    return sha256_hex(content)[:32]
 
 
 def text_of(content: bytes) -> str:

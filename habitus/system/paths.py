@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from habitus.system.quick_hash import sha256_hex
+
 
 class Paths:
     """One store's folder, and the config file that goes with it."""
@@ -33,9 +35,7 @@ class Paths:
 
     def hook_pack(self, tool: str | None, root: str | None) -> Path:
         """What a tool's start hook says in the project with this root, remote or space; for None, in every other."""
-        from hashlib import sha256
-
-        name = "elsewhere" if root is None else sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:24]
+        name = "elsewhere" if root is None else sha256_hex(os.fsencode(os.path.normcase(root)))[:24]
         return self.tool_packs(tool) / f"{name}.md"
 
     @classmethod

@@ -6,12 +6,12 @@ A tool whose calls differ from Claude Code's has a `hook.py` in its folder, whic
 from __future__ import annotations
 
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from habitus.system.files import write_atomic
 from habitus.system.paths import Paths
+from habitus.system.quick_hash import sha256_hex
 
 HookEvent = Literal["start", "prompt", "after-tool", "subagent", "compact", "reply"]
 Reply = dict[str, Any]
@@ -103,7 +103,7 @@ class OncePerConversation(Hook):
             write_atomic(self.mark(call), COMPACTED)
 
     def mark(self, call: Call) -> Path:
-        return call.paths.hook_sessions / sha256(ascii((call.tool, call.session)).encode()).hexdigest()[:24]
+        return call.paths.hook_sessions / sha256_hex(ascii((call.tool, call.session)).encode())[:24]
 
     def read_mark(self, call: Call) -> str:
         return mark.read_text(encoding="utf-8") if (mark := self.mark(call)).exists() else ""

@@ -12,7 +12,7 @@ from habitus.system.files import private_folder
 from habitus.system.paths import Paths
 from habitus.targets.hook import Call, Reply
 from habitus.targets.hook_failures import clear_failure, record_failure
-from habitus.ui.hook import capture, guard, handoff, start
+from habitus.ui.hook import capture, handoff, start
 from habitus.ui.hook.call import is_built_in, parse_call
 
 
@@ -51,6 +51,8 @@ def _give_context(call: Call) -> Reply:
 
 def _prompt(call: Call) -> Reply:
     try:
+        from habitus.ui.hook import guard
+
         guard.note_prompt(call)
     except Exception as error:
         record_failure(call.paths, call.tool, "guard", error)

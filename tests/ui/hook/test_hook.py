@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from habitus import tools
+from habitus.system.quick_hash import sha256_hex
 from habitus.system.spaces import Spaces
 from tests.support.connected import Machine
 from tests.support.memories import memory
@@ -240,3 +242,10 @@ def test_antigravity_is_served_at_the_first_request_after_each_prompt(machine, s
     machine.publish(memory(DECISION, shop))
     first, second = (machine.hook("antigravity", "prompt", workspacePaths=[str(shop)], invocationNum=n) for n in (0, 1))
     assert (DECISION in first["injectSteps"][0]["ephemeralMessage"], second) == (True, {})
+
+
+@pytest.mark.parametrize("missing", [(), ("_sha2", "_sha256")])
+def test_file_names_are_sha256_with_or_without_pythons_own_module(monkeypatch, missing):
+    for name in missing:
+        monkeypatch.setitem(sys.modules, name, None)
+    assert sha256_hex(b"shop") == hashlib.sha256(b"shop").hexdigest()
