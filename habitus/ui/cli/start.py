@@ -9,18 +9,31 @@ import sys
 
 from habitus.errors import HabitusError
 from habitus.text.strings import one_line
-from habitus.ui.cli.app import run_app
-from habitus.ui.cli.output import at_terminal
 
 
 def _arguments() -> list[str]:
     """The bare command shows the help in a script, and gets on with it at a terminal."""
+    from habitus.ui.cli.output import at_terminal
+
     if sys.argv[1:] or not at_terminal():
         return sys.argv[1:]
     from habitus.core.facade import Habitus
 
     with Habitus() as habitus:
         return ["init" if habitus.queries.is_empty() else "review"]
+
+
+def _run_command() -> None:
+    if sys.argv[1:] == ["mcp"]:
+        # A tool waits for the server at each start, and there is nothing to parse.
+        from habitus.ui.mcp.server import serve
+
+        serve()
+        return
+    from habitus.ui.cli.app import run_app
+
+    sys.argv[1:] = _arguments()
+    run_app(next(iter(sys.argv[1:]), None))
 
 
 def _drop_output() -> None:
@@ -33,8 +46,7 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
-            sys.argv[1:] = _arguments()
-            run_app(next(iter(sys.argv[1:]), None))
+            _run_command()
         finally:
             if sys.stdout:
                 sys.stdout.flush()

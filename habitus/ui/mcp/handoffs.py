@@ -10,7 +10,6 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from habitus.errors import HabitusError
-from habitus.targets.environment import named_session
 from habitus.ui.mcp.host import ADDS_ONLY, READ_ONLY, Host
 
 if TYPE_CHECKING:
@@ -73,6 +72,7 @@ def register(server: MCPServer, host: Host) -> None:
 def _caller(habitus: Habitus, host: Host) -> Conversation:
     """The call itself was just logged, so the caller's is the latest conversation, or as good as."""
     from habitus.handoff.service.handoffs import Handoffs
+    from habitus.targets.environment import named_session
 
     handoffs = Handoffs(habitus)
     if habitus.paths.paused.exists():

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,6 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from habitus.errors import HabitusError
-from habitus.targets.environment import named_folder
 
 if TYPE_CHECKING:
     from habitus.core.facade import Habitus
@@ -30,10 +30,15 @@ Limit = Annotated[int, Field(ge=1, le=50, description="The most results to give.
 class Host:
     def __init__(self) -> None:
         self.tool = os.environ.get("HABITUS_TOOL") or "mcp"
-        self.folder = Path(named_folder() or os.getcwd())
-        """The current project. The model cannot choose it, or it could search any project's conversations."""
         self._habitus: Habitus | None = None
         self._opening = threading.Lock()
+
+    @cached_property
+    def folder(self) -> Path:
+        """The current project. The model cannot choose it, or it could search any project's conversations."""
+        from habitus.targets.environment import named_folder
+
+        return Path(named_folder() or os.getcwd())
 
     @contextmanager
     def habitus(self) -> Iterator[Habitus]:

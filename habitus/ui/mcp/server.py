@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import gc
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 
 from habitus import __version__
 
@@ -19,22 +22,26 @@ INSTRUCTIONS = (
 
 def serve() -> None:
     """Speak MCP on stdin and stdout until stdin closes. The SDK sends stray output to stderr."""
-    with _quick_imports():
+    with _quick_start():
         from mcp.server import MCPServer
 
         from habitus.ui.mcp.host import Host
 
-    server = MCPServer("habitus", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    with closing(Host()) as host:
+        server = MCPServer("habitus", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+        host = Host()
         for group in GROUPS:
             import_module(f"habitus.ui.mcp.{group}").register(server, host)
+    with closing(host):
         server.run()
 
 
 @contextmanager
-def _quick_imports() -> Iterator[None]:
+def _quick_start() -> Iterator[None]:
     """The SDK defines hundreds of models, and we use few. Building each on first use saves much of the start."""
     gc.disable()
+    # Else pydantic reads the entry points of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    _put_off_client()
     from pydantic import BaseModel
 
     BaseModel.model_config["defer_build"] = True
@@ -44,3 +51,17 @@ def _quick_imports() -> Iterator[None]:
         del BaseModel.model_config["defer_build"]
         gc.freeze()
         gc.enable()
+
+
+def _put_off_client() -> None:
+    """The SDK's `__init__` imports its whole client. Run it only if one of its names is asked for."""
+    if "mcp" in sys.modules or not (spec := find_spec("mcp")) or not (loader := spec.loader):
+        return
+    package = sys.modules["mcp"] = module_from_spec(spec)
+
+    def finish(name: str) -> object:
+        del vars(package)["__getattr__"]
+        loader.exec_module(package)
+        return getattr(package, name)
+
+    vars(package)["__getattr__"] = finish

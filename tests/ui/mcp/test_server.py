@@ -111,3 +111,12 @@ def test_stdout_is_only_protocol_and_it_exits_when_stdin_closes():
 def test_a_long_message_is_quoted_where_it_matches():
     quote = excerpt("a " * 900 + "Đừng dùng walrus" + " b" * 900, "dung walrus", QUOTE_CHARS)
     assert ("Đừng dùng walrus" in quote, len(quote)) == (True, QUOTE_CHARS + 2)
+
+
+def test_the_server_starts_without_the_sdks_client_which_can_still_be_had():
+    code = (
+        "import sys; from habitus.ui.mcp.server import _quick_start\n"
+        "with _quick_start(): import mcp.server\n"
+        "assert 'mcp.client.session' not in sys.modules; from mcp import ClientSession"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
