@@ -30,9 +30,10 @@ class Queries:
 
     def unconfirmed(self) -> list[Listed]:
         """The active memories that the person has not ruled on, the least sure first: a wrong one does harm."""
-        active = self.browse({"status": "active"}, "likeliest")[::-1]
-        # A polished line was accepted with its run.
-        return [item for item in active if not (item.memory.confirmed or item.memory.is_polished)]
+        return self._store.memories.unconfirmed()
+
+    def count_unconfirmed(self) -> int:
+        return self._store.memories.count_unconfirmed()
 
     def polish_waits(self) -> int:
         """How many results of `polish` wait for the person."""

@@ -31,6 +31,9 @@ _FACETS: dict[Facet, tuple[str, str]] = {
 }
 """Each one's value, and the join that it needs."""
 _ORDERS = {"likeliest": "m.body ->> 'confidence' DESC", "pinned": "m.body ->> 'pinned' DESC"}
+_UNCONFIRMED = """status = 'active' AND body ->> 'confirmed' IS NOT 1
+                  AND coalesce(body ->> 'worded_by', 'habitus') = 'habitus'"""
+"""A polished line was accepted with its run."""
 
 
 @dataclass
@@ -133,6 +136,14 @@ class Memories:
         where = " AND ".join(conditions) or "1"
         sql = f"SELECT id, body FROM memories m WHERE {where} ORDER BY {_ORDERS[first]}, first_at DESC, id"
         return [Listed(*row) for row in self._db.rows(sql, *values)]
+
+    def unconfirmed(self) -> list[Listed]:
+        """The least sure first."""
+        sql = f"SELECT id, body FROM memories WHERE {_UNCONFIRMED} ORDER BY body ->> 'confidence', first_at, id DESC"
+        return [Listed(*row) for row in self._db.rows(sql)]
+
+    def count_unconfirmed(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM memories WHERE {_UNCONFIRMED}"))
 
     def facets(self, status: str) -> list[tuple[Facet, str, int]]:
         """The values that the memories with `status` can be filtered by, each with its count, and every status."""

@@ -162,7 +162,7 @@ class _FirstRun:
             say(f"{error}\n`habitus polish` tries again.")
 
     def _offer_review(self) -> None:
-        waiting, told = self._habitus.counts().get("candidate", 0), len(self._habitus.queries.unconfirmed())
+        waiting, told = self._habitus.counts().get("candidate", 0), self._habitus.queries.count_unconfirmed()
         if not (waiting or told):
             return
         _step("Review")

@@ -46,8 +46,9 @@ class Inbox(MemoryList):
         self._unconfirmed = 0
 
     def fetch(self) -> list[Listed]:
-        self._unconfirmed = len(unconfirmed := self.habitus.queries.unconfirmed())
-        return unconfirmed if self._confirming else self.habitus.queries.browse({"status": "candidate"}, "likeliest")
+        queries = self.habitus.queries
+        self._unconfirmed = queries.count_unconfirmed()
+        return queries.unconfirmed() if self._confirming else queries.browse({"status": "candidate"}, "likeliest")
 
     def heading(self) -> Content:
         if self._confirming:
