@@ -53,9 +53,11 @@ def polish(
             say("Saved the key in the keyring.")
         elif undo:
             say(f"Took back {counted(undo_run(habitus), 'change')}.")
+            habitus.publish()
         elif reply:
             answer = read_reply(_text_of(reply), "the chat")
             _settle(habitus, proposal_for(habitus, answer, one_line(tool or "a chat")[:40], only), new_run(), yes)
+            habitus.publish()
         elif print_:
             _catch_up(habitus)
             request = hand_out(habitus, only)
@@ -64,7 +66,7 @@ def polish(
         else:
             _catch_up(habitus)
             _ask_tool(habitus, tool, [*plan(habitus, only)], yes)
-        fail_on(habitus.publish())
+        fail_on(habitus.problems)
 
 
 def offer_polish(habitus: Habitus, requests: Sequence[Request], *, asks: bool, yes: bool) -> None:
