@@ -6,19 +6,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-from habitus.config import Settings
+from habitus.config import Settings, load_settings
 from habitus.core.facade import Habitus
 from habitus.core.safekeeping import throwaway_store
 from habitus.demo import PROJECT, load_demo
+from habitus.system.paths import Paths
 from habitus.ui.cli.output import say
 from habitus.ui.cli.progress import progress_bar, summarise
 
 
 def demo() -> None:
     """Make a pack from a small invented history. Your own store and logs are not touched."""
+    settings = Settings(embedding=load_settings(Paths.locate().config).embedding)
     with (
         tempfile.TemporaryDirectory() as folder,
-        Habitus(throwaway_store(Path(folder, "store")), Settings()) as habitus,
+        Habitus(throwaway_store(Path(folder, "store")), settings) as habitus,
     ):
         with progress_bar() as progress:
             report = load_demo(habitus, Path(folder), progress)

@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
-from habitus.config import default_config, load_settings
+from habitus.config import Embedding, Settings, default_config, load_settings
 from habitus.core.facade import Habitus
 from habitus.errors import HabitusError
+from habitus.ingest.reports import Report
 from habitus.system.paths import Paths
 from tests.support.claude_log import Conversation
 from tests.support.in_process import run
@@ -89,3 +90,12 @@ def test_uninstall_finds_the_edits_that_its_record_lacks(home):
     assert "settings.json" in run("uninstall", "--dry-run").stdout
     run("uninstall", "--yes")
     assert not [file for file in (home / ".claude").rglob("*") if file.is_file() and b"habitus" in file.read_bytes()]
+
+
+def test_the_demo_takes_the_model_from_the_settings_and_nothing_else(monkeypatch):
+    monkeypatch.setenv("HABITUS_EMBEDDING__MODEL", "some/model")
+    monkeypatch.setenv("HABITUS_PACK__BUDGET", "50")
+    given = []
+    monkeypatch.setattr("habitus.ui.cli.demo.load_demo", lambda habitus, *_: given.append(habitus.settings) or Report())
+    run("demo")
+    assert given == [Settings(embedding=Embedding("some/model"))]
