@@ -30,6 +30,8 @@ _ANSWER_SECONDS = 1800
 """Long enough to download the model."""
 _NO_BLAS_THREADS = {"OPENBLAS_NUM_THREADS": "1"}
 """numpy's own threads gain nothing on our small matrices, and spin on the cores that the model needs."""
+_NO_PYDANTIC_PLUGINS = {"PYDANTIC_DISABLE_PLUGINS": "1"}
+"""To find them, pydantic reads the entry points of every installed package."""
 _ERRORS = {error.__name__: error for error in (ModelUnavailableError, DamagedStoreError)}
 
 
@@ -188,7 +190,7 @@ class Worker:
             [sys.executable, "-P", "-m", "habitus.worker"],
             # Chroma reads a `.env` in the working folder, and its own variables: neither is meant for us.
             cwd=self._paths.home,
-            env=inherited | _NO_BLAS_THREADS,
+            env=inherited | _NO_BLAS_THREADS | _NO_PYDANTIC_PLUGINS,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
