@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from habitus.context import Context
 from habitus.core.publish import publish
-from habitus.core.review import Review
 from habitus.ingest.importer import LogImporter, enabled_sources
 from habitus.model import Exclusion, Memory
 from habitus.store.db.locks import locked
@@ -89,6 +88,9 @@ def plan_purge(
 
 
 def purge(context: Context, plan: Purge) -> None:
+    # Imported late: it brings the language rules, and the daemon imports this module.
+    from habitus.core.review import Review
+
     with context.store.db.writing():
         Review(context).carry_over(plan.statements)
         context.store.record(plan.exclusions)
