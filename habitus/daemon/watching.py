@@ -14,7 +14,7 @@ from habitus.system.wsl import is_on_windows_drive, is_wsl
 
 log = logging.getLogger(__name__)
 
-_QUIET_MILLISECONDS = 200
+_QUIET_MILLISECONDS = 100
 _LONGEST_WAIT_MILLISECONDS = 800
 _UNDECODABLE = "Unable to decode path"
 """How watchfiles gives up at a file name that is not UTF-8."""

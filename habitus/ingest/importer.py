@@ -103,19 +103,21 @@ class LogImporter:
         self._tombstones = self._store.db.kept_until("verdicts", partial(Tombstones, self._store))
         self._follow_exclusions()
 
-    def changed_logs(self, sources: Iterable[Source]) -> list[Log]:
-        """The logs that changed, oldest first, so that a message is credited to its conversation, not to a fork."""
+    def changed_logs(self, sources: Iterable[Source], touched: Collection[Path] = ()) -> list[Log]:
+        """The logs that changed, oldest first, so that a message is credited to its conversation, not to a fork.
+
+        If the `touched` paths all turn out to be logs, only they are looked at.
+        """
         self._check_settings()
         self._places = self._context.places(*self._more_projects)
-        return sorted(
-            (found for source in sources for found in self._changed(source)), key=lambda c: (c.modified, c.path)
-        )
+        changed = (found for source in sources for found in self._changed(source, touched))
+        return sorted(changed, key=lambda found: (found.modified, found.path))
 
     def changed_among(self, source: Source, paths: Collection[Path]) -> list[Log]:
         """The logs that changed among the `paths` that a watcher saw. Only a new file needs a search."""
         stamps = {path: self._store.logs.stamp(source.name, path) for path in sorted(paths)}
         if None in stamps.values():
-            return self.changed_logs([source])
+            return self.changed_logs([source], paths)
         found = []
         for path, stamp in stamps.items():
             with suppress(OSError):
@@ -156,8 +158,7 @@ class LogImporter:
         self._store.journal.add([event])
         return True
 
-    def _changed(self, source: Source) -> Iterator[Log]:
-        stamps = self._store.logs.stamps(source.name)
+    def _changed(self, source: Source, touched: Collection[Path]) -> Iterator[Log]:
         self.report.looked[source.name] = roots = roots_of(source, self._context, self._places)
         paths: dict[Path, None] = {}
         for root in roots:
@@ -170,6 +171,11 @@ class LogImporter:
                 continue
             except Exception as error:
                 self.report.tools[source.name].skipped[f"{root}: {_described(error)}"] += 1
+        if touched and all(path in paths for path in touched):
+            paths = dict.fromkeys(touched)
+            stamps = {os.fsencode(path): self._store.logs.stamp(source.name, path) for path in paths}
+        else:
+            stamps = self._store.logs.stamps(source.name)
         for path in paths:
             self.report.tools[source.name].files += 1
             known = stamps.pop(os.fsencode(path), None)

@@ -220,3 +220,12 @@ def test_a_purge_holds_for_the_rest_of_an_import(habitus, home):
     purge = Exclusion(id="midway", reason="purge", tool="claude-code")
     habitus.syncing.read(lambda *_: habitus.store.exclusions() or habitus.store.record([purge]))
     assert typed(habitus) == []
+
+
+def test_a_touched_new_log_is_read_alone_and_any_other_touch_has_all_checked(home, habitus):
+    first, second = (Conversation(home, "shop", name) for name in "ab")
+    first.human("one")
+    second.human("two")
+    for path, wanted in ((first.path, {"one"}), (first.path.parent, {"one", "two"})):
+        habitus.syncing.read(touched={"claude-code": [path]})
+        assert {event.text for event in habitus.store.journal.events()} == wanted
