@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from habitus.store.db.fulltext import searchable
+from habitus.store.db.packing import unpacked
 from habitus.store.tables.every import Tables
-from habitus.store.tables.journal import unpacked
 from habitus.text.redact import redact, secrets_in
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,14 +14,14 @@ import orjson
 from habitus.model import Event, Role
 from habitus.store.db.database import EACH, Database, each
 from habitus.store.db.fulltext import match_query, searchable
+from habitus.store.db.packing import packed, unpacked
 from habitus.system.clock import microseconds, moment
 from habitus.text.strings import CJK
 
 SPOKEN: tuple[Role, ...] = ("human", "assistant")
 _COLUMNS = {"key", "tool", "session", "at", "role", "project", "text"}
 _PACKED: tuple[Role, ...] = ("assistant", "tool_call", "tool_result", "injected")
-"""Their long texts are stored deflated, as blobs. Typed ones are not, since SQL compares them."""
-_LEAST_PACKED = 200
+"""Their texts are stored deflated, as details are. Typed ones are not, since SQL compares them."""
 _SELECT = """SELECT e.key, c.tool, c.session, e.at, e.role, e.project, e.text, e.detail
              FROM events e JOIN conversations c ON c.id = e.conversation"""
 
@@ -106,9 +105,10 @@ class Journal:
 
     def hard_to_place(self, keys: Collection[str], present: datetime) -> list[str]:
         """The keys that a time cannot exclude: typed messages, which can be copied, and guessed or future times."""
-        sql = """SELECT key FROM events WHERE key IN (SELECT unhex(value) FROM json_each(?))
-                 AND (role = 'human' OR at >= ? OR detail ->> 'time_guessed')"""
-        return [key.hex() for key in self._db.column(sql, each(keys), microseconds(present))]
+        sql = """SELECT key, role = 'human' OR at >= ?, detail FROM events
+                 WHERE key IN (SELECT unhex(value) FROM json_each(?))"""
+        rows = self._db.rows(sql, microseconds(present), each(keys))
+        return [key.hex() for key, hard, detail in rows if hard or _details(detail).get("time_guessed")]
 
     def get(self, key: str) -> Event | None:
         return next(self._events("e.key = unhex(?)", key), None)
@@ -285,31 +285,23 @@ class Journal:
         self._db.run(sql, number, searchable(text))
 
 
-def unpacked(stored: str | bytes) -> str:
-    """The text of an event, from its column."""
-    return stored if isinstance(stored, str) else zlib.decompress(stored, -zlib.MAX_WBITS).decode()
-
-
-def _packed(event: Event) -> str | bytes:
-    if event.role not in _PACKED or len(event.text) < _LEAST_PACKED:
-        return event.text
-    # With a small window and table, setting up costs less than the text does.
-    deflater = zlib.compressobj(wbits=-12, memLevel=5)
-    return deflater.compress(event.text.encode()) + deflater.flush()
-
-
-def _content(event: Event) -> tuple[str, str | None, str | None, str | bytes]:
+def _content(event: Event) -> tuple[str, str | None, str | bytes | None, str | bytes]:
     detail = {
         name: value
         for name, value in vars(event).items()
         if (value or (name == "exit_code" and value == 0)) and name not in _COLUMNS
     }
-    return event.role, event.project, orjson.dumps(detail).decode() if detail else None, _packed(event)
+    text = packed(event.text) if event.role in _PACKED else event.text
+    return event.role, event.project, packed(orjson.dumps(detail).decode()) if detail else None, text
+
+
+def _details(stored: str | bytes | None) -> dict[str, Any]:
+    return orjson.loads(unpacked(stored)) if stored else {}
 
 
 def _event(row: Sequence[Any]) -> Event:
     key, tool, session, at, role, project, text, detail = row
-    text, more = unpacked(text), orjson.loads(detail) if detail else {}
+    text, more = unpacked(text), _details(detail)
     return Event(
         key=key.hex(), tool=tool, session=session, at=moment(at), role=role, project=project, text=text, **more
     )

@@ -1,0 +1,2 @@
+-- An event's `detail` may now be a blob, as its `text` may, and both are deflated with the dictionary in packing.py.
+-- Earlier rows open as they are. The new number keeps earlier releases from reading the new ones.
