@@ -61,6 +61,19 @@ def test_a_paste_is_cut_and_the_words_before_it_stay(paste):
     assert not any("tabs" in text for text in kept)
 
 
+@pytest.mark.parametrize(
+    "canned",
+    [
+        "If you propose a fix, please make it concise.",
+        "Implement the plan as specified, it is attached. Do NOT edit the plan file itself.",
+        "Implement the plan as specified, it is attached. Do NOT edit the plan file itself.\n\n"
+        "To-do's exist. Don't stop until you have completed all the to-dos.",
+    ],
+)
+def test_what_an_editors_button_wrote_is_cut(canned):
+    assert own(f"Always sign commits. {canned} {RULE}") == ["Always sign commits.", RULE]
+
+
 def test_a_pack_without_its_opening_mark_is_cut_from_the_start():
     assert own(f"- {RULE}\n{PACK_CLOSE}\nAlways sign commits.") == ["Always sign commits."]
 

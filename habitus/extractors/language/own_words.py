@@ -56,6 +56,12 @@ _PROSE_WORD = re.compile(
 )
 _HEADING = re.compile(r"#{1,6} \S")
 _TYPESET = re.compile(r"(?:[-*•] |\d+\. )?(?:\*\*[^*]{2,60}\*\*|[\u2600-\u27bf\U0001f300-\U0001faff])|[-=_]{3,}$")
+_CANNED = re.compile(
+    r"If you propose a fix, please make it concise\.|Fix it, verify, and then give a concise explanation\."
+    r"|Implement the plan as specified, it is attached.{0,400}?(?:all the to-dos|file itself(?!.{0,9}To-do's))\.",
+    re.DOTALL,
+)
+"""Cursor logs these as typed, and they read like rules."""
 _LOOK_CHARS = 400
 _SHORT_ASIDE = 200
 
@@ -65,7 +71,8 @@ def stretches(text: str) -> list[Stretch]:
     found: list[Stretch] = []
     for part in _around(_our_blocks(text), 0, len(text)):
         for block in [part] if part.cut else _around(_fenced(text, part), part.start, part.end):
-            found += [block] if block.cut else _lines(text, block)
+            for rest in [block] if block.cut else _around(_canned(text, block), block.start, block.end):
+                found += [rest] if rest.cut else _lines(text, rest)
     found = _cut_introduced(text, found)
     _cut_documents(text, found)
     _cut_between_machine_lines(text, found)
@@ -112,6 +119,11 @@ def _fenced(text: str, part: Stretch) -> Iterator[Stretch]:
             continue
         at = part.end if close < 0 else close + len(closer)
         yield Stretch(opening.start(), at, "it is inside a code fence or tags")
+
+
+def _canned(text: str, part: Stretch) -> Iterator[Stretch]:
+    for found in _CANNED.finditer(text, part.start, part.end):
+        yield Stretch(*found.span(), "an editor's button wrote it")
 
 
 def _lines(text: str, block: Stretch) -> Iterator[Stretch]:
