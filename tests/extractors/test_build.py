@@ -66,6 +66,14 @@ def test_the_catalogue_does_not_repeat_a_rule_that_holds_already():
     assert len(standing([general, *local], [rule("accept", 3, local[0])])) == 2
 
 
+def test_a_general_line_of_the_catalogue_stands_for_a_surer_one_in_a_project():
+    weaker = WEAK | {"scope": "user", "score": 0.6}
+    general = [statement(text, theme="no_mock_data", **weaker) for text in ("why is it fake", "those are mocks again")]
+    local = on_mock_data("why is shop.acme.io on fake data", "shop.acme.io shows mocks again")
+    [memory] = memories(general + local)
+    assert (memory.scope, memory.confidence) == ("user", memories(local)[0].confidence)
+
+
 def test_a_group_that_drifts_off_its_theme_leaves_the_pack():
     said = on_mock_data("why is it fake", "those are mocks again")
     others = [statement(f"it is slow {day}", day, **WEAK) for day in (3, 4, 5)]

@@ -34,8 +34,9 @@ def build_memories(
     for group in groups.all:
         if group.replaced_by:
             replaces[group.replaced_by].append(group.id)
-    for repeat in [other for group in groups.all for other in groups.covered_by(group) if not replaces[other]]:
-        repeat.status = None
+    repeats = [(group, other) for group in groups.all for other in groups.covered_by(group) if not replaces[other]]
+    for group, repeat in repeats:
+        group.worth, repeat.status = max(group.worth, repeat.worth), None
     return [
         Built(
             group.memory(group.status, replaces[group], *groups.tensions(group)),

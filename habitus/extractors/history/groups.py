@@ -144,8 +144,9 @@ class Groups:
         return "unsure" if rivals and (group.common_line or not is_plain(statement)) else None
 
 
-def _standing(group: MemoryBuilder) -> tuple[bool, bool, bool, float, str]:
-    return group.status != "candidate", group.status == "rejected", group.firm, group.worth, group.id
+def _standing(group: MemoryBuilder) -> tuple[bool, bool, bool, bool, float, str]:
+    status = group.status
+    return status != "candidate", status == "rejected", group.firm, group.scope == "user", group.worth, group.id
 
 
 def _within_reach(statement: Statement, group: MemoryBuilder) -> bool:
