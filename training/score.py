@@ -12,7 +12,6 @@ from habitus.extractors.detect.filter import Filter, shortlist
 from habitus.extractors.detect.network import ALONE, Network
 from habitus.extractors.detect.scorer import blend_features, theme_of
 from habitus.extractors.embedding.encoder import Encoder, Vectors
-from habitus.extractors.language.catalogue import themes
 from training.corpus import FOLDS, Corpus
 from training.linear import fit_filter, regress
 from training.network import Lessons
@@ -75,7 +74,7 @@ def calibrate(encoder: RememberingEncoder, corpus: Corpus, folds: list[Fitted]) 
             [states] = encoder.states([row.sentence.reading.text])
             output = networks[fold].outputs(*states, sentence_features(row.sentence))
             features.append(blend_features(output, message.parsed, glances, at))
-            targets.append([row.lasting, row.theme == list(themes())[theme_of(output, glances[at])[0]]])
+            targets.append([row.lasting, row.theme == theme_of(output, glances[at])[0]])
             weights.append(row.weight)
             alone += [] if row.alone is None else [(output[ALONE], row.alone)]
     given = np.array(features, float)

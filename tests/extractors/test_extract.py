@@ -64,7 +64,7 @@ def test_a_task_a_trial_or_a_question_gives_nothing(find, text):
     ],
 )
 def test_a_decision_is_tagged_from_its_conversation(find, text, topic, tag):
-    [found] = find(text, topic=topic, previous=(topic,))
+    [found] = find(text, topic=lambda: topic, previous=(topic,))
     assert (found.kind, found.strength, found.importance, found.tags) == ("decision", "active", "high", ("jwt", tag))
 
 

@@ -151,7 +151,7 @@ def _strength(
 
 def _states_theme(reading: Reading, estimate: Estimate | None) -> bool:
     """The network knows a theme's words better than its direction, so the polarity must match too."""
-    if not (estimate and estimate.theme) or estimate.on_theme < _SURELY_ON_THEME or reading.doubts - {"product", "bug"}:
+    if not (estimate and estimate.theme) or estimate.on_theme < _SURELY_ON_THEME or reading.grave_doubts:
         return False
     return meaning_of(reading.text).negative == meaning_of(themes()[estimate.theme].lines["en"]).negative
 

@@ -60,9 +60,10 @@ class Thresholds(NamedTuple):
     active: float
 
 
-def theme_of(output: Vectors, glance: Glance) -> tuple[int, float]:
-    """As `best_theme`. The network and the words err differently, so their mean is far better than either."""
-    return best_theme((output[THEME] + glance.themes) / 2)
+def theme_of(output: Vectors, glance: Glance) -> tuple[str, float]:
+    """The likeliest theme and its log-odds. The network and the words err differently, so their mean beats either."""
+    place, log_odds = best_theme((output[THEME] + glance.themes) / 2)
+    return list(themes())[place], log_odds
 
 
 def blend_features(output: Vectors, parsed: Parsed, glances: Sequence[Glance], index: int) -> list[float]:
@@ -79,8 +80,8 @@ def blend_features(output: Vectors, parsed: Parsed, glances: Sequence[Glance], i
     ]
 
 
-def _accepted_theme(sentence: Sentence, place: int, likelihood: float) -> str | None:
-    name, reading = list(themes())[place], sentence.reading
+def _accepted_theme(sentence: Sentence, name: str, likelihood: float) -> str | None:
+    reading = sentence.reading
     sure = likelihood >= (_RULE_ON_THEME if reading.explicit else _ON_THEME)
     return name if sure and re.search(themes()[name].needs, reading.text, re.IGNORECASE) else None
 

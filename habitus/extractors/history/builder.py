@@ -141,12 +141,13 @@ class MemoryBuilder:
         weighed = {s.key: s for s in (self.lead, *self.statements[:_MOST_WEIGHED], *self.statements[-_MOST_WEIGHED:])}
         typed = [s for s in weighed.values() if s.habit_forming]
         self.worth = max(self.worth, worth_of(typed or [self.lead]))
-        on_theme = [s for s in typed if s.theme == self.theme]
+        theme = self.theme
+        on_theme = [s for s in typed if s.theme == theme]
         # The same words five times may be a task that recurs. A theme shows in other words, in other messages.
         varied = min(len({s.message for s in on_theme}), len({s.text.lower() for s in on_theme})) > 1
         stated = not self.readable and any(s.states_theme for s in on_theme)
-        if self.theme in themes() and (varied or stated) and 2 * len(on_theme) >= len(typed):
-            lines = themes()[self.theme].lines
+        if theme in themes() and (varied or stated) and 2 * len(on_theme) >= len(typed):
+            lines = themes()[theme].lines
             [(language, _)] = Counter(main_language(s.text) for s in on_theme).most_common(1)
             self.common_line = lines.get(language, lines["en"])
 

@@ -22,8 +22,7 @@ def describe(text: str, kind: Kind | None = None) -> Finding:
     )
 
 
-def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str | Callable[[], str] = "") -> Finding:
-    about = "" if kind != "decision" else topic() if callable(topic) else topic
+def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: Callable[[], str] = str) -> Finding:
     return Finding(
         start=0,
         end=len(reading.text),
@@ -33,7 +32,7 @@ def finding_of(reading: Reading, kind: Kind, scope: Scope, topic: str | Callable
         strength="active",
         score=1.0,
         importance=_importance(reading, kind),
-        tags=tags_of(reading.text, about),
+        tags=tags_of(reading.text, topic() if kind == "decision" else ""),
         profile=profile_of(reading, kind),
         revises=reading.has("revises"),
         corrects=reading.has("correction"),

@@ -22,8 +22,8 @@ class Message:
     headless: bool = False
     """A script may have written it, so it gives no more than candidates."""
     project_name: str | None = None
-    topic: str | Callable[[], str] = ""
-    """What the conversation is about, or a way to find that out: only a decision needs it."""
+    topic: Callable[[], str] = str
+    """Finds what the conversation is about. Only a decision needs that."""
     previous: tuple[str, ...] = ()
     """The person's last few typed messages in the conversation."""
 

@@ -68,11 +68,14 @@ _SHORT_ASIDE = 200
 
 def stretches(text: str) -> list[Stretch]:
     """`text` as lines and cut blocks, in order."""
-    found: list[Stretch] = []
-    for part in _around(_our_blocks(text), 0, len(text)):
-        for block in [part] if part.cut else _around(_fenced(text, part), part.start, part.end):
-            for rest in [block] if block.cut else _around(_canned(text, block), block.start, block.end):
-                found += [rest] if rest.cut else _lines(text, rest)
+    parts = list(_around(_our_blocks(text), 0, len(text)))
+    for blocks_in in (_fenced, _canned):
+        parts = [
+            each
+            for part in parts
+            for each in ([part] if part.cut else _around(blocks_in(text, part), part.start, part.end))
+        ]
+    found = [line for part in parts for line in ([part] if part.cut else _lines(text, part))]
     found = _cut_introduced(text, found)
     _cut_documents(text, found)
     _cut_between_machine_lines(text, found)

@@ -84,6 +84,11 @@ class Reading:
         return self.rules.intersection(DOUBTS) - tolerated
 
     @property
+    def grave_doubts(self) -> frozenset[str]:
+        """Those that keep it from being a line. One may well mention the product, or a fault."""
+        return self.doubts - {"product", "bug"}
+
+    @property
     def explicit(self) -> bool:
         insisted = self.has("correction") and self.has("prohibition", "manner", "general") and self.has("emphasis")
         noted = self.has("reminder") and self.has("general", "names_tool") and not self.has("wish", "task")

@@ -24,7 +24,7 @@ def flaw_of(reading: Reading) -> str | None:
     """Why it does not stand alone, as far as rules can tell."""
     if len(reading.text.encode(errors="replace")) > _LONGEST_BYTES and not reading.explicit:
         return "it is too long for a line"
-    if doubts := reading.doubts - {"product", "bug"}:
+    if doubts := reading.grave_doubts:
         return DOUBTS[min(doubts)]
     return next((why for name, why in _FLAWS.items() if search(name, reading.text)), None)
 
