@@ -74,6 +74,13 @@ def test_a_general_line_of_the_catalogue_stands_for_a_surer_one_in_a_project():
     assert (memory.scope, memory.confidence) == ("user", memories(local)[0].confidence)
 
 
+def test_a_rule_for_no_known_project_does_not_stand_for_a_general_line():
+    weak = WEAK | {"scope": "user"}
+    general = [statement(text, theme="no_mock_data", **weak) for text in ("why is it fake", "those are mocks again")]
+    local = statement("Never use fake data on shop.acme.io.", 1, theme="no_mock_data", scope="project", project=None)
+    assert sorted(memory.scope for memory in memories([*general, local])) == ["project", "user"]
+
+
 def test_a_group_that_drifts_off_its_theme_leaves_the_pack():
     said = on_mock_data("why is it fake", "those are mocks again")
     others = [statement(f"it is slow {day}", day, **WEAK) for day in (3, 4, 5)]

@@ -52,10 +52,13 @@ class MemoryBuilder:
     def binds(self, project: str | None) -> bool:
         return self.scope == "user" or self.project == project
 
+    def holds_wherever(self, other: MemoryBuilder) -> bool:
+        covers = self.scope == "user" or (other.scope == "project" and other.project == self.project)
+        return covers and self.realm in (None, other.realm)
+
     def is_narrower(self, other: MemoryBuilder) -> bool:
         """Whether `other` holds wherever this does, and elsewhere too."""
-        covered = other.scope == "user" or (self.scope == "project" and self.project == other.project)
-        return covered and other.realm in (None, self.realm) and (self.scope, self.realm) != (other.scope, other.realm)
+        return other.holds_wherever(self) and (self.scope, self.realm) != (other.scope, other.realm)
 
     @property
     def theme(self) -> str | None:

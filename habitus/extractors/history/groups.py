@@ -116,7 +116,7 @@ class Groups:
             for other in self._by_theme[group.theme]
             if other.theme == group.theme and other.common_line and other.status in ("active", "candidate")
             if not (other.accepted or other.demoted or other.scope_chosen or other.pinned)
-            if group.realm in (None, other.realm) and group.binds(other.project) and _standing(group) > _standing(other)
+            if group.holds_wherever(other) and _standing(group) > _standing(other)
         ]
 
     def _relation(self, statement: Statement, group: MemoryBuilder) -> Relation | None:
